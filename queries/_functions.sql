@@ -1,0 +1,5 @@
+-- Functions with their script.
+CREATE VIEW _functions AS
+SELECT f.run_id, f.id, f.name, s.path AS script, f.line, f.col, f.category, f.bailout_reason, s.package
+FROM functions AS f
+LEFT JOIN scripts AS s ON s.id = f.script_id;

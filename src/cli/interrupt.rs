@@ -1,0 +1,31 @@
+//! Ctrl-C asks the work to stop, so that it can undo what it began.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+/// Work that is blocked, say on a pipe or a lock, cannot see the flag.
+const GRACE: Duration = Duration::from_secs(1);
+
+static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+pub fn flag() -> Arc<AtomicBool> {
+    FLAG.clone()
+}
+
+/// Says that the interruption has been dealt with, and the program goes on.
+pub fn clear() {
+    FLAG.store(false, Ordering::Relaxed);
+}
+
+pub fn install() {
+    let handler = || {
+        FLAG.store(true, Ordering::Relaxed);
+        std::thread::sleep(GRACE);
+        if FLAG.load(Ordering::Relaxed) {
+            std::process::exit(super::exit::INTERRUPTED.into());
+        }
+    };
+    // Without a handler Ctrl-C ends the process at once, which the store survives too.
+    ctrlc::set_handler(handler).ok();
+}

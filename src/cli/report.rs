@@ -1,0 +1,131 @@
+//! `report`, `runs` and `rm`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Args;
+use v8prof::output::Format;
+use v8prof::{RunChoice, Scope, Store, Table, catalog};
+
+use super::args::{OutputArgs, SelectionArgs, mention_other_runs};
+use super::destination::Destination;
+use super::exit::usage;
+use super::{overview, present, screen};
+
+/// Show a view, or with no name the overview
+#[derive(Args)]
+#[command(after_help = "Example:\n  v8prof report function_ticks --from 2000 --format csv -o hot.csv")]
+pub struct Report {
+    /// The view; --list names them all
+    view: Option<String>,
+    /// List the views
+    #[arg(long, conflicts_with = "view")]
+    list: bool,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Report {
+    pub fn run(self, db: &Path) -> Result<()> {
+        if self.list {
+            let rows = catalog::views().iter().map(|view| vec![view.name.into(), view.title.into()]).collect();
+            let table = Table { columns: vec!["view".into(), "title".into()], rows };
+            return self.output.write(&[db], |sink| Ok(table.write_to(sink)?));
+        }
+        let mut store = super::open(db)?;
+        let Some(view) = &self.view else { return self.overview(&mut store, db) };
+        let scope = store.select(&self.selection.rows())?;
+        self.output.write(&[db], |sink| {
+            // One row more than the limit tells whether any were cut.
+            let limit = self.output.row_limit().map(|limit| limit.saturating_add(1));
+            if self.output.format() != Format::Table {
+                return Ok(scope.write_view(view, limit, sink)?);
+            }
+            let mut table = Table::default();
+            scope.write_view(view, limit, &mut table)?;
+            Ok(present::for_reading(&table, scope.runs().len() > 1, sink)?)
+        })?;
+        say_what_is_missing(&scope, view)?;
+        mention_other_runs(&scope, false)
+    }
+
+    fn overview(&self, store: &mut Store, db: &Path) -> Result<()> {
+        if self.output.format() != Format::Table {
+            return Err(usage(
+                "the overview is for reading; for other formats name a view, such as `report function_ticks`",
+            ));
+        }
+        let destination = Destination::open(self.output.output.as_deref(), &[db])?;
+        self.output.options(&destination)?;
+        let mut selection = self.selection.ticks();
+        let runs = if selection.run == RunChoice::Newest { Vec::new() } else { store.runs(&selection.run)? };
+        let mut page = screen::Page::new();
+        for index in 0..runs.len().max(1) {
+            if let Some(run) = runs.get(index) {
+                selection.run = RunChoice::Id(*run);
+            }
+            page.text += if index > 0 { "\n\n" } else { "" };
+            let scope = store.select(&selection)?;
+            overview::draw(&mut page, &scope, db, self.output.limit)?;
+            mention_other_runs(&scope, false)?;
+        }
+        destination.write_page(&page)
+    }
+}
+
+/// An empty report should not pass for good news when its records were never asked for.
+fn say_what_is_missing(scope: &Scope<'_>, view: &str) -> Result<()> {
+    if let Some(reason) = scope.why_empty(view)? {
+        screen::tell(reason);
+    }
+    if let Some(caveat) = overview::overlap_caveat(scope)? {
+        screen::tell(caveat);
+    }
+    Ok(())
+}
+
+/// List the runs in the store
+#[derive(Args)]
+#[command(after_help = "Example:\n  v8prof runs --format json")]
+pub struct Runs {
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Runs {
+    pub fn run(self, db: &Path) -> Result<()> {
+        let mut store = super::open(db)?;
+        let more = if self.output.format() == Format::Table { "" } else { ", r.command, r.started_at, r.recording" };
+        let sql = format!(
+            "SELECT r.id, r.label, r.name, r.v8_version, t.ticks, r.duration_us / 1000.0 AS duration_ms, r.imported_at{more}
+             FROM runs AS r JOIN _run_totals AS t ON t.run_id = r.id ORDER BY r.id"
+        );
+        self.output.write(&[db], |sink| Ok(store.query(&sql, &[], sink)?))
+    }
+}
+
+/// Delete runs, with the source text that no other run shares
+#[derive(Args)]
+#[command(after_help = "Example:\n  v8prof rm 3")]
+pub struct Remove {
+    /// A run's id, a label for all runs that carry it, or `all`
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<RunChoice>,
+}
+
+impl Remove {
+    pub fn run(self, db: &Path) -> Result<()> {
+        // Looked up read-only first, so that a wrong path creates no store.
+        let reader = super::open(db)?;
+        let mut runs = self.runs.iter().map(|choice| reader.runs(choice)).collect::<Result<Vec<_>, _>>()?.concat();
+        drop(reader);
+        runs.sort_unstable();
+        runs.dedup();
+        Store::open(db)?.remove(&runs)?;
+        let ids: Vec<_> = runs.iter().map(ToString::to_string).collect();
+        screen::tell(format!("Removed run {} from {}.", ids.join(", "), db.display()));
+        Ok(())
+    }
+}

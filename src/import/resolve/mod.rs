@@ -1,0 +1,61 @@
+//! Turns a replayed log into rows, now that all of its scripts and samples are known.
+
+mod bailouts;
+mod builtins_copy;
+mod deopts;
+mod inline_caches;
+mod names;
+mod native;
+mod stacks;
+mod turbo;
+
+use super::ImportOptions;
+use super::replay::Replay;
+use super::rows::{Profile, Timeline};
+use crate::error::Result;
+use crate::model::NoteKind;
+use names::Names;
+
+pub(super) fn profile(replay: Replay, options: &ImportOptions) -> Result<Profile> {
+    let Replay { dialect, mut info, mut notes, mut sampled, .. } = replay;
+    if replay.code.is_empty() && !sampled.ticks.is_empty() {
+        notes.count(NoteKind::NoCode, None);
+    }
+    info.format = "v8log";
+    info.deopts_logged =
+        options.deopts_logged || !replay.deopts.is_empty() || (dialect.always_logs_deopts() && !replay.code.is_empty());
+    let timeline = Timeline::new(replay.marks, sampled.ticks.len(), info.duration_us, &replay.code.rows);
+
+    if let Some(code_range) = replay.code_range {
+        builtins_copy::adopt(&mut sampled.sites, &replay.code.rows, code_range);
+    }
+    let mut names = Names::new(replay.code, replay.sources, dialect, notes, options);
+    let native = native::resolve(&mut sampled.sites, replay.libraries, &mut names, options);
+    let (caches, ic_events) = inline_caches::resolve(replay.caches, &sampled.sites, &mut names);
+    let deopts = deopts::resolve(replay.deopts, &mut names);
+    let bailouts = bailouts::resolve(replay.bailouts, &mut names);
+    if let Some(folder) = &options.turbo_folder {
+        turbo::link(folder, &mut names)?;
+    }
+    options.check_cancelled()?;
+    let (mut samples, pcs, lines) = stacks::build(sampled, &native, &mut names);
+    (samples.categories, samples.labels) = (names.functions.categories(), timeline.label_ids());
+
+    Ok(Profile {
+        info,
+        digests: replay.digests,
+        inlinings: names.inlinings(),
+        scripts: names.scripts.rows,
+        functions: names.functions.rows,
+        code: names.code.rows,
+        lines: lines.rows,
+        samples,
+        pcs,
+        deopts,
+        bailouts,
+        caches,
+        ic_events,
+        timeline,
+        notes: names.notes.into_vec(),
+    })
+}

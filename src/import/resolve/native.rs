@@ -1,0 +1,114 @@
+//! Names the sampled addresses that lie in no logged code.
+
+use foldhash::HashMap;
+
+use super::Names;
+use crate::import::ImportOptions;
+use crate::import::replay::Site;
+use crate::import::rows::Function;
+use crate::local_file::base_name;
+use crate::model::{Category, CodeId, FunctionId, Id, NoteKind, Tier};
+use crate::symbols::{self, Library, Request, Symbol};
+
+/// Enough to tell two builds apart, without reading every builtin's symbol.
+const BUILTINS_CHECKED: usize = 16;
+
+/// Calls in which a thread sleeps, on Linux, macOS and Windows.
+const BLOCKING_CALLS: &str = "epoll_wait epoll_pwait epoll_pwait2 poll ppoll select pselect kevent kevent64 \
+    nanosleep clock_nanosleep usleep sleep pause sigsuspend waitpid wait4 waitid \
+    pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait pthread_join sem_wait sem_timedwait \
+    futex_wait futex_abstimed_wait_common futex_abstimed_wait_common64 lll_lock_wait \
+    psynch_cvwait semwait_signal ulock_wait semaphore_wait_trap mach_msg_trap mach_msg2_trap \
+    WaitForSingleObject WaitForMultipleObjects WaitForAlertByThreadId RemoveIoCompletion RemoveIoCompletionEx \
+    DelayExecution";
+
+fn is_blocking(name: &str) -> bool {
+    let name = name.trim_start_matches("__GI_").trim_start_matches('_');
+    let name = name.strip_prefix("Nt").or_else(|| name.strip_prefix("Zw")).unwrap_or(name);
+    !name.contains(':') && BLOCKING_CALLS.split(' ').any(|call| call == name)
+}
+
+/// Returns each site's native function. A site whose symbol is a logged builtin gets that code.
+pub(super) fn resolve(
+    sites: &mut [Site],
+    mut libraries: Vec<Library>,
+    names: &mut Names,
+    options: &ImportOptions,
+) -> Vec<Option<FunctionId>> {
+    let mut unnamed: Vec<(u64, usize)> = sites
+        .iter()
+        .enumerate()
+        .filter(|(_, site)| site.code.is_none())
+        .map(|(index, site)| (site.at, index))
+        .collect();
+    unnamed.sort_unstable();
+    libraries.sort_by_key(|library| library.start);
+    let builtins = builtins_by_symbol(names);
+    let mut functions = vec![None; sites.len()];
+
+    for library in &libraries {
+        let inside = &unnamed[unnamed.partition_point(|site| site.0 < library.start)..];
+        let inside = &inside[..inside.partition_point(|site| site.0 < library.end)];
+        if inside.is_empty() {
+            continue;
+        }
+        let addresses: Vec<u64> = inside.iter().map(|site| site.0).collect();
+        let mut last: Option<(Option<Symbol>, FunctionId)> = None;
+        for (symbol, (_, index)) in look_up(library, &addresses, names, options).into_iter().zip(inside) {
+            // Node 12 and 22 run builtins at other addresses than they log.
+            let builtin = symbol.as_ref().and_then(|symbol| builtins.get(symbol.name.strip_prefix("Builtins_")?));
+            if let Some(code) = builtin {
+                sites[*index] = Site { code: Some(*code), at: 0 };
+                continue;
+            }
+            last.take_if(|(other, _)| *other != symbol);
+            let new = || (symbol.clone(), names.functions.intern(native_function(symbol.as_ref(), library)));
+            functions[*index] = Some(last.get_or_insert_with(new).1);
+        }
+    }
+    functions
+}
+
+fn look_up(library: &Library, addresses: &[u64], names: &mut Names, options: &ImportOptions) -> Vec<Option<Symbol>> {
+    let is_inside = |code: &&crate::import::rows::Code| {
+        code.tier == Tier::Builtin && (library.start..library.end).contains(&code.address)
+    };
+    let inside = names.code.rows.iter().filter(is_inside);
+    let checked = inside.clone().step_by(inside.count() / BUILTINS_CHECKED + 1);
+    let builtins: Vec<_> = checked.map(|code| (code.address, &*names.functions.rows[code.function].name)).collect();
+    let request = Request { library, addresses, builtins: &builtins, folders: &options.symbol_folders };
+    symbols::resolve(&request).unwrap_or_else(|cause| {
+        // `[vdso]` and anonymous mappings are no files that anyone could supply.
+        if base_name(&library.path) != library.path {
+            names.notes.detail(NoteKind::SymbolsMissing, format!("{} ({cause})", library.path));
+        }
+        vec![None; addresses.len()]
+    })
+}
+
+fn builtins_by_symbol(names: &Names) -> HashMap<String, CodeId> {
+    let code = names.code.rows.iter().enumerate();
+    let symbols = code.filter_map(|(index, code)| {
+        let name = &names.functions.rows[code.function].name;
+        let symbol = match code.tier {
+            Tier::Builtin => name.clone(),
+            Tier::Handler => name.replace('.', "") + "Handler",
+            _ => return None,
+        };
+        Some((symbol, CodeId::at(index)))
+    });
+    symbols.collect()
+}
+
+fn native_function(symbol: Option<&Symbol>, library: &Library) -> Function {
+    let function = match symbol {
+        Some(symbol) if is_blocking(&symbol.name) => Function::new(Category::Wait, &symbol.name),
+        Some(symbol) => Function::new(Category::Native, &symbol.name),
+        None => Function::new(Category::Library, base_name(&library.path)),
+    };
+    Function {
+        library: Some(library.path.clone()),
+        symbol: symbol.map(|symbol| symbol.mangled.to_string()),
+        ..function
+    }
+}

@@ -1,0 +1,127 @@
+//! One run as the tables will hold it, with ids that count from the run's first row.
+
+mod functions;
+mod package;
+mod scripts;
+mod timeline;
+
+use foldhash::HashMap;
+use serde::Deserialize;
+
+use crate::model::{CodeId, DeoptKind, FunctionId, Note, Tier};
+use crate::samples::Samples;
+pub(super) use functions::{Function, Functions, Line, Lines};
+pub(super) use scripts::{Place, Scripts};
+pub(super) use timeline::{Mark, Timeline};
+
+#[derive(Default)]
+pub(super) struct Profile {
+    pub info: RunInfo,
+    pub digests: Vec<u64>,
+    pub scripts: Vec<scripts::Script>,
+    pub functions: Vec<Function>,
+    pub code: Vec<Code>,
+    pub inlinings: Vec<(CodeId, FunctionId)>,
+    pub lines: Vec<Line>,
+    pub samples: Samples,
+    /// By tick, for logs that have addresses: the pc, and its function if the stack omits it.
+    pub pcs: Vec<(u64, Option<FunctionId>)>,
+    pub deopts: Vec<Deopt>,
+    pub bailouts: Vec<Bailout>,
+    pub caches: Vec<InlineCache>,
+    pub ic_events: IcEvents,
+    pub timeline: Timeline,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Default)]
+pub(super) struct RunInfo {
+    pub format: &'static str,
+    pub v8_version: Option<String>,
+    pub platform: Option<String>,
+    pub description: Option<Description>,
+    pub interval_us: Option<i64>,
+    pub duration_us: Option<i64>,
+    pub deopts_logged: bool,
+}
+
+/// What `record`'s preload says of an isolate.
+#[derive(Deserialize)]
+pub(super) struct Description {
+    pub name: String,
+    pub command: String,
+    pub started_at: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Bytecode,
+    Machine,
+    Shipped,
+}
+
+pub(super) struct Code {
+    pub function: FunctionId,
+    pub tier: Tier,
+    pub form: Form,
+    pub address: u64,
+    pub size: u64,
+    pub created_us: Option<i64>,
+    pub segment: u32,
+    pub attempt: Option<u32>,
+    pub osr: Option<bool>,
+    pub turbo_file: Option<String>,
+}
+
+pub(super) struct Deopt {
+    pub code: Option<CodeId>,
+    pub time_us: i64,
+    pub segment: u32,
+    pub kind: DeoptKind,
+    pub logged_kind: Option<String>,
+    pub reason: Option<String>,
+    pub by_collector: bool,
+    pub loses_code: bool,
+    /// Innermost first; never empty.
+    pub frames: Vec<(Option<FunctionId>, Option<Place>)>,
+}
+
+pub(super) struct Bailout {
+    pub name: String,
+    pub reason: String,
+    pub function: Option<FunctionId>,
+    pub time_us: Option<i64>,
+    pub segment: u32,
+}
+
+pub(super) struct InlineCache {
+    pub function: Option<FunctionId>,
+    pub place: Option<Place>,
+    pub kind: &'static str,
+    pub property: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct IcEvent {
+    pub cache: u32,
+    pub map: i64,
+    pub state: u8,
+    pub segment: u32,
+}
+
+/// When each event was first and last seen.
+pub(super) type IcEvents = HashMap<IcEvent, (Option<i64>, Option<i64>)>;
+
+impl Profile {
+    /// The median spacing of ticks. The declared interval is only how long the sampler sleeps.
+    pub fn tick_us(&self) -> Option<i64> {
+        // After a stall V8 writes the queued ticks in a burst, which says nothing of the sampler.
+        let shortest = self.info.interval_us.map_or(1, |interval| (interval / 50).max(1));
+        let gaps = self.samples.ticks.windows(2).filter_map(|pair| pair[1].time_us?.checked_sub(pair[0].time_us?));
+        let mut gaps: Vec<i64> = gaps.filter(|gap| *gap >= shortest).collect();
+        match gaps.len() {
+            0 => self.info.interval_us,
+            count => Some(*gaps.select_nth_unstable((count - 1) / 2).1),
+        }
+    }
+}

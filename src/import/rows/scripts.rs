@@ -1,0 +1,114 @@
+//! A run's scripts, and the way from generated positions to original ones.
+
+use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::package::package_of;
+use crate::import::notes::Notes;
+use crate::local_file;
+use crate::model::{Id, NoteKind, Position, ScriptId};
+use crate::source_map::{ScriptMap, SourceText};
+
+pub(in crate::import) struct Script {
+    pub url: String,
+    pub path: String,
+    pub package: String,
+    /// The text and its hash.
+    pub source: Option<(SourceText, u128)>,
+}
+
+/// Where to show something.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::import) struct Place {
+    pub script: ScriptId,
+    pub position: Option<Position>,
+    /// What V8 logged, where a source map led from there to here.
+    pub generated: Option<Position>,
+}
+
+#[derive(Default)]
+pub(in crate::import) struct Scripts {
+    pub rows: Vec<Script>,
+    use_maps: bool,
+    has_bare_core_modules: bool,
+    /// One URL can stand for several texts: all code from `eval`, or a file that was reloaded.
+    by_content: HashMap<(String, Option<u128>), ScriptId>,
+    by_url: HashMap<String, ScriptId>,
+    maps: HashMap<ScriptId, ScriptMap>,
+    originals: HashMap<(ScriptId, u32), ScriptId>,
+}
+
+impl Scripts {
+    pub fn new(use_maps: bool, has_bare_core_modules: bool) -> Self {
+        Self { use_maps, has_bare_core_modules, ..Self::default() }
+    }
+
+    /// Returns the script's id, and whether it is new.
+    fn intern(&mut self, url: String, text: Option<String>) -> (ScriptId, bool) {
+        let digest = text.as_ref().map(|text| xxh3_128(text.as_bytes()));
+        let next = ScriptId::at(self.rows.len());
+        let id = *self.by_content.entry((url.clone(), digest)).or_insert(next);
+        if id == next {
+            let path = local_file::path_of_url(&url).into_owned();
+            let package = package_of(&path, self.has_bare_core_modules);
+            self.rows.push(Script { url, path, package, source: text.map(SourceText::new).zip(digest) });
+        }
+        (id, id == next)
+    }
+
+    /// Adds a script that ran, and loads its source map.
+    pub fn add(&mut self, url: String, text: Option<String>, notes: &mut Notes) -> ScriptId {
+        let (id, is_new) = self.intern(url, text);
+        let script = &self.rows[id];
+        self.by_url.entry(script.url.clone()).or_insert(id);
+        if is_new && self.use_maps {
+            match ScriptMap::load(&script.path, self.text(id)) {
+                Ok(map) => self.maps.extend(map.map(|map| (id, map))),
+                Err(cause) => notes.detail(NoteKind::SourceMap, format!("{}: {cause}", script.path)),
+            }
+        }
+        id
+    }
+
+    /// The first script of this name; a new one, without text, if there is none.
+    pub fn named(&mut self, url: &str, notes: &mut Notes) -> ScriptId {
+        self.by_url.get(url).copied().unwrap_or_else(|| self.add(url.into(), None, notes))
+    }
+
+    pub fn text(&self, id: ScriptId) -> Option<&SourceText> {
+        self.rows[id].source.as_ref().map(|source| &source.0)
+    }
+
+    pub fn map(&self, id: ScriptId) -> Option<&ScriptMap> {
+        self.maps.get(&id)
+    }
+
+    pub fn place(&mut self, script: ScriptId, position: Option<Position>) -> Place {
+        let original = self.map(script).zip(position).and_then(|(map, position)| map.original(position));
+        match original {
+            Some((index, original)) => {
+                Place { script: self.original(script, index), position: Some(original), generated: position }
+            }
+            None => Place { script, position, generated: None },
+        }
+    }
+
+    /// The place of a script's top-level code. That of a bundle belongs to none of its files.
+    pub fn top_level(&mut self, script: ScriptId) -> Place {
+        let position = Some(Position::new(1, 1));
+        match self.map(script).and_then(ScriptMap::only_source) {
+            Some(index) => Place { script: self.original(script, index), position, generated: position },
+            None => Place { script, position, generated: None },
+        }
+    }
+
+    fn original(&mut self, script: ScriptId, index: u32) -> ScriptId {
+        if let Some(id) = self.originals.get(&(script, index)) {
+            return *id;
+        }
+        let Some(map) = self.map(script) else { return script };
+        let (id, _) = self.intern(map.source_url(index), map.source_text(index).map(String::from));
+        self.originals.insert((script, index), id);
+        id
+    }
+}

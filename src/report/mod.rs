@@ -1,0 +1,18 @@
+//! Filters, call trees and comparisons over stored rows.
+
+mod advice;
+mod annotate;
+mod explain;
+mod functions;
+mod missing;
+pub mod rows;
+mod scope;
+mod selection;
+mod tree;
+
+pub use advice::deopt_advice;
+pub use annotate::SourceLine;
+pub use explain::{Attempt, Explanation, Related};
+pub use scope::Scope;
+pub use selection::{RunChoice, Selection};
+pub use tree::{TreeOptions, TreeRow};

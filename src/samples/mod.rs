@@ -1,0 +1,102 @@
+//! A run's ticks and stacks in memory, and the counting of them. An import counts all ticks and a
+//! filtered report counts some, with the same code.
+
+mod merged;
+mod totals;
+mod tree;
+
+use crate::model::{Category, CodeId, FunctionId, Id, LineId, StackId, VmState};
+pub(crate) use merged::Pruning;
+pub(crate) use totals::Totals;
+pub(crate) use tree::Forest;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Frame {
+    pub function: FunctionId,
+    /// For an inlined frame, the code that it was inlined into.
+    pub code: Option<CodeId>,
+    pub inlined: bool,
+}
+
+impl Frame {
+    pub fn without_code(function: FunctionId) -> Self {
+        Self { function, code: None, inlined: false }
+    }
+}
+
+/// A node of the call tree. Parents come before their children.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<T> {
+    pub parent: Option<StackId>,
+    pub frame: T,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sample {
+    pub time_us: Option<i64>,
+    pub stack: StackId,
+    /// The line that the innermost JavaScript frame was at.
+    pub line: Option<LineId>,
+    pub segment: u32,
+    pub state: VmState,
+}
+
+#[derive(Default)]
+pub(crate) struct Samples {
+    pub nodes: Vec<Node<Frame>>,
+    pub ticks: Vec<Sample>,
+    /// By function.
+    pub categories: Vec<Category>,
+    /// By segment: the first segment with the same label.
+    pub labels: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Links {
+    pub first_child: Option<StackId>,
+    pub next_sibling: Option<StackId>,
+}
+
+impl Samples {
+    /// The first root, and the way down from each node. Nodes of weight 0 are left out.
+    pub fn links(&self, weights: &[u32]) -> (Option<StackId>, Vec<Links>) {
+        let (mut first_root, mut links) = (None, vec![Links::default(); weights.len()]);
+        for (index, node) in self.nodes.iter().enumerate().rev().filter(|(index, _)| weights[*index] > 0) {
+            let first = node.parent.map_or(&mut first_root, |parent| &mut links[parent].first_child);
+            links[index].next_sibling = first.replace(StackId::at(index));
+        }
+        (first_root, links)
+    }
+
+    /// The frames of a stack, innermost first.
+    pub fn frames(&self, stack: StackId) -> impl Iterator<Item = Frame> {
+        std::iter::successors(Some(self.nodes[stack]), |node| Some(self.nodes[node.parent?])).map(|node| node.frame)
+    }
+
+    /// The frame that a tick is an own tick of.
+    pub fn own_frame(&self, stack: StackId) -> Option<Frame> {
+        let category = |frame: &Frame| self.categories[frame.function];
+        let found = self.frames(stack).find(|frame| matches!(category(frame), Category::Js | Category::Wait));
+        found.filter(|frame| category(frame) == Category::Js)
+    }
+
+    /// By node: the ticks that end in it.
+    pub fn self_weights(&self) -> Vec<u32> {
+        let mut weights = vec![0; self.nodes.len()];
+        for tick in &self.ticks {
+            weights[tick.stack] += 1;
+        }
+        weights
+    }
+
+    /// By node: the ticks that pass through it or end in it.
+    pub fn total_weights(&self) -> Vec<u32> {
+        let mut weights = self.self_weights();
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent {
+                weights[parent] += weights[index];
+            }
+        }
+        weights
+    }
+}

@@ -1,0 +1,167 @@
+//! Adds ticks up in every way that the views need.
+
+use std::hash::Hash;
+
+use foldhash::HashMap;
+
+use super::Samples;
+use crate::model::{Category, CodeId, FunctionId, Id, LineId, StackId, VmState};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Counts {
+    pub self_ticks: u32,
+    pub own_ticks: u32,
+}
+
+/// Every list is sorted by its key, which is the order that the tables are stored in.
+#[derive(Default)]
+pub(crate) struct Totals {
+    pub ticks: usize,
+    pub unknown_ticks: u32,
+    pub library_ticks: u32,
+    pub wait_ticks: u32,
+    /// By segment label and state.
+    pub states: Vec<((u32, VmState), u32)>,
+    /// With the total ticks.
+    pub functions: Vec<(FunctionId, Counts, u32)>,
+    /// By the function that owns the code, inlining aside.
+    pub code: Vec<((FunctionId, Option<CodeId>), Counts)>,
+    /// By caller and callee.
+    pub edges: Vec<((FunctionId, FunctionId), u32)>,
+    pub lines: Vec<(LineId, u32)>,
+    /// By own function and the other function that the tick was in.
+    pub spent_in: Vec<((FunctionId, FunctionId), u32)>,
+    /// By segment label and function.
+    pub labels: Vec<((u32, FunctionId), Counts)>,
+    /// Segment, its ticks and its hottest function.
+    pub segments: Vec<(u32, usize, FunctionId)>,
+}
+
+fn sorted<K: Ord + Copy + Hash, V>(map: HashMap<K, V>) -> Vec<(K, V)> {
+    let mut entries: Vec<_> = map.into_iter().collect();
+    entries.sort_unstable_by_key(|entry| entry.0);
+    entries
+}
+
+impl Totals {
+    pub fn of(samples: &Samples) -> Self {
+        let mut totals = Self { ticks: samples.ticks.len(), ..Self::default() };
+        let counts = totals.count_innermost(samples);
+        let (inclusive, edges) = count_inclusive(samples);
+        let functions = counts.into_iter().zip(inclusive).enumerate().filter(|(_, (_, total))| *total > 0);
+        totals.functions = functions.map(|(index, (counts, total))| (FunctionId::at(index), counts, total)).collect();
+        totals.edges = edges;
+        totals
+    }
+
+    /// Counts what depends only on the top of each stack. Returns self and own ticks by function.
+    fn count_innermost(&mut self, samples: &Samples) -> Vec<Counts> {
+        let mut functions = vec![Counts::default(); samples.categories.len()];
+        let mut code = HashMap::<_, Counts>::default();
+        let mut labels = HashMap::<_, Counts>::default();
+        let (mut states, mut lines, mut spent_in) = (HashMap::default(), HashMap::default(), HashMap::default());
+
+        let mut in_segment = HashMap::<FunctionId, Counts>::default();
+        for ticks in samples.ticks.chunk_by(|a, b| a.segment == b.segment) {
+            let label = samples.labels[ticks[0].segment as usize];
+            for tick in ticks {
+                *states.entry((label, tick.state)).or_insert(0) += 1;
+                let leaf = samples.nodes[tick.stack].frame;
+                in_segment.entry(leaf.function).or_default().self_ticks += 1;
+                let holder = |code| samples.frames(tick.stack).find(|frame| frame.code == code && !frame.inlined);
+                code.entry((holder(leaf.code).unwrap_or(leaf).function, leaf.code)).or_default().self_ticks += 1;
+
+                let Some(own) = samples.own_frame(tick.stack) else { continue };
+                in_segment.entry(own.function).or_default().own_ticks += 1;
+                code.entry((own.code.and_then(|_| holder(own.code)).unwrap_or(own).function, own.code))
+                    .or_default()
+                    .own_ticks += 1;
+                if own.function != leaf.function {
+                    *spent_in.entry((own.function, leaf.function)).or_insert(0) += 1;
+                }
+                if let Some(line) = tick.line {
+                    *lines.entry(line).or_insert(0) += 1;
+                }
+            }
+            let heat = |(function, counts): &(&FunctionId, &Counts)| {
+                (counts.own_ticks, counts.self_ticks, std::cmp::Reverse(**function))
+            };
+            if let Some((hottest, _)) = in_segment.iter().max_by_key(heat) {
+                self.segments.push((ticks[0].segment, ticks.len(), *hottest));
+            }
+            for (function, counts) in in_segment.drain() {
+                for sum in [&mut functions[function], labels.entry((label, function)).or_default()] {
+                    sum.self_ticks += counts.self_ticks;
+                    sum.own_ticks += counts.own_ticks;
+                }
+            }
+            // One long segment must not make every later, short one walk a large table.
+            in_segment.shrink_to(16);
+        }
+
+        for (category, counts) in samples.categories.iter().zip(&functions) {
+            match category {
+                Category::Unknown => self.unknown_ticks += counts.self_ticks,
+                Category::Library => self.library_ticks += counts.self_ticks,
+                Category::Wait => self.wait_ticks += counts.self_ticks,
+                _ => {}
+            }
+        }
+        (self.states, self.lines, self.spent_in) = (sorted(states), sorted(lines), sorted(spent_in));
+        (self.code, self.labels) = (sorted(code), sorted(labels));
+        functions
+    }
+}
+
+/// Counts the ticks of the outermost occurrence only, so recursion adds nothing.
+#[derive(Clone, Copy, Default)]
+struct Outermost {
+    on_path: u32,
+    ticks: u32,
+}
+
+impl Outermost {
+    fn enter(&mut self, ticks: u32) {
+        self.ticks += if self.on_path == 0 { ticks } else { 0 };
+        self.on_path += 1;
+    }
+}
+
+type Edges = Vec<((FunctionId, FunctionId), u32)>;
+
+/// Walks the tree depth first. Returns total ticks by function, and the call edges.
+fn count_inclusive(samples: &Samples) -> (Vec<u32>, Edges) {
+    let weights = samples.total_weights();
+    let (mut next, links) = samples.links(&weights);
+
+    let mut functions = vec![Outermost::default(); samples.categories.len()];
+    let mut edges = Vec::<Outermost>::new();
+    let mut edge_places = HashMap::<(FunctionId, FunctionId), usize>::default();
+    let mut path = Vec::<(StackId, FunctionId, Option<usize>)>::new();
+    loop {
+        if let Some(node) = next {
+            let function = samples.nodes[node].frame.function;
+            functions[function].enter(weights[node]);
+            let edge = path.last().map(|(_, caller, _)| {
+                let place = *edge_places.entry((*caller, function)).or_insert(edges.len());
+                if place == edges.len() {
+                    edges.push(Outermost::default());
+                }
+                edges[place].enter(weights[node]);
+                place
+            });
+            path.push((node, function, edge));
+            next = links[node].first_child;
+        } else if let Some((node, function, edge)) = path.pop() {
+            functions[function].on_path -= 1;
+            if let Some(place) = edge {
+                edges[place].on_path -= 1;
+            }
+            next = links[node].next_sibling;
+        } else {
+            break;
+        }
+    }
+    let edges = sorted(edge_places).into_iter().map(|(edge, place)| (edge, edges[place].ticks)).collect();
+    (functions.iter().map(|function| function.ticks).collect(), edges)
+}

@@ -1,0 +1,96 @@
+//! Writes many rows quickly, with ids that were assigned in memory.
+
+use rusqlite::Connection;
+use rusqlite::types::{Assign, ToSql};
+
+use crate::error::Result;
+use crate::model::{Id, RunId};
+use crate::value::Value;
+
+const ROWS_PER_STATEMENT: usize = 64;
+
+impl ToSql for Value<'_> {
+    #[inline]
+    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
+        match self {
+            Value::Null => slot.assign_null(),
+            Value::Integer(number) => slot.assign_int(*number),
+            Value::Real(number) => slot.assign_real(*number),
+            Value::Text(text) => text.to_sql(slot),
+        }
+    }
+}
+
+/// Inserts rows that have a value for every column of `table`, in order.
+pub(crate) fn insert<'a, const N: usize>(
+    connection: &Connection,
+    table: &str,
+    mut rows: impl ExactSizeIterator<Item = [Value<'a>; N]>,
+) -> Result<()> {
+    let count = rows.len();
+    for (size, statements) in [(ROWS_PER_STATEMENT, count / ROWS_PER_STATEMENT), (1, count % ROWS_PER_STATEMENT)] {
+        if statements == 0 {
+            continue;
+        }
+        let values = vec![format!("({})", ["?"; N].join(",")); size].join(",");
+        // OR FAIL spares SQLite a journal for each statement; the transaction undoes a failure.
+        let mut statement = connection.prepare(&format!("INSERT OR FAIL INTO {table} VALUES {values}"))?;
+        for _ in 0..statements {
+            for (index, row) in rows.by_ref().take(size).enumerate() {
+                for (column, value) in row.iter().enumerate() {
+                    statement.raw_bind_parameter(index * N + column + 1, value)?;
+                }
+            }
+            statement.raw_execute()?;
+        }
+    }
+    Ok(())
+}
+
+/// The id of a table's first row for one run; the others follow without a gap.
+#[derive(Clone, Copy)]
+pub(crate) struct FirstId(pub i64);
+
+impl FirstId {
+    pub fn of(self, id: impl Id) -> i64 {
+        self.0 + id.index() as i64
+    }
+
+    pub fn cell(self, id: Option<impl Id>) -> Value<'static> {
+        id.map(|id| self.of(id)).into()
+    }
+
+    pub fn nth(self, index: usize) -> Value<'static> {
+        (self.0 + index as i64).into()
+    }
+
+    /// The in-memory id of a stored row, if it is among the run's first `count`.
+    pub fn local<T: Id>(self, stored: i64, count: usize) -> Option<T> {
+        usize::try_from(stored.checked_sub(self.0)?).ok().filter(|index| *index < count).map(T::at)
+    }
+
+    /// For a new run.
+    pub fn unused(connection: &Connection, table: &str) -> Result<Self> {
+        let highest = match table {
+            "ticks" | "marks" => {
+                format!("(SELECT max((SELECT max(id) FROM {table} WHERE run_id = runs.id)) FROM runs)")
+            }
+            _ => format!("(SELECT max(id) FROM {table})"),
+        };
+        let highest: Option<i64> = connection.query_row(&format!("SELECT {highest}"), [], |row| row.get(0))?;
+        match highest.unwrap_or(0) {
+            highest @ 0..0x4000_0000_0000_0000 => Ok(Self(highest + 1)),
+            _ => Err(super::corrupt(format!("{table} has an impossible id"))),
+        }
+    }
+}
+
+/// Translates between a run's in-memory ids and the stored ones.
+#[derive(Clone, Copy)]
+pub(crate) struct FirstIds {
+    pub run: RunId,
+    pub function: FirstId,
+    pub code: FirstId,
+    pub line: FirstId,
+    pub stack: FirstId,
+}

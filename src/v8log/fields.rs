@@ -1,0 +1,105 @@
+//! Takes comma-separated fields off the left of a line.
+
+/// The part of a line that has not been read yet; `None` once the last field is taken.
+#[derive(Clone, Copy)]
+pub(super) struct Fields<'a>(Option<&'a [u8]>);
+
+impl<'a> Fields<'a> {
+    pub fn new(line: &'a [u8]) -> Self {
+        Self(Some(line))
+    }
+
+    pub fn next(&mut self) -> Option<&'a [u8]> {
+        let text = self.0?;
+        let comma = memchr::memchr(b',', text);
+        self.0 = comma.map(|at| &text[at + 1..]);
+        Some(&text[..comma.unwrap_or(text.len())])
+    }
+
+    /// A field that may be quoted, and then may hold commas.
+    pub fn quotable(&mut self, quoted: bool) -> Option<&'a [u8]> {
+        let text = self.0?;
+        let Some(inside) = text.strip_prefix(b"\"").filter(|_| quoted) else {
+            return self.next();
+        };
+        let end = memchr::memmem::find(inside, b"\",");
+        self.0 = end.map(|at| &inside[at + 2..]);
+        Some(end.map_or_else(|| unquote(text), |at| &inside[..at]))
+    }
+
+    pub fn address(&mut self) -> Option<u64> {
+        address(self.next()?)
+    }
+
+    pub fn number<T: TryFrom<i64>>(&mut self) -> Option<T> {
+        number(self.next()?)?.try_into().ok()
+    }
+
+    pub fn at_address(self) -> bool {
+        self.rest().starts_with(b"0x")
+    }
+
+    pub fn rest(self) -> &'a [u8] {
+        self.0.unwrap_or_default()
+    }
+}
+
+pub(super) fn unquote(text: &[u8]) -> &[u8] {
+    match text {
+        [b'"', inside @ .., b'"'] | [b'"', inside @ ..] => inside,
+        _ => text,
+    }
+}
+
+const NOT_HEX: u8 = 0xff;
+const HEX_VALUES: [u8; 256] = {
+    let mut values = [NOT_HEX; 256];
+    let mut digit = 0;
+    while digit < 16 {
+        values[b"0123456789abcdef"[digit] as usize] = digit as u8;
+        values[b"0123456789ABCDEF"[digit] as usize] = digit as u8;
+        digit += 1;
+    }
+    values
+};
+
+/// Reads up to 16 leading hex digits; returns their value and count.
+#[inline]
+pub(super) fn leading_hex(text: &[u8]) -> (u64, usize) {
+    let (mut value, mut length) = (0, 0);
+    for &byte in text.iter().take(16) {
+        let digit = HEX_VALUES[byte as usize];
+        if digit == NOT_HEX {
+            break;
+        }
+        value = value << 4 | u64::from(digit);
+        length += 1;
+    }
+    (value, length)
+}
+
+pub(super) fn hex(digits: &[u8]) -> Option<u64> {
+    let (value, length) = leading_hex(digits);
+    (length > 0 && length == digits.len()).then_some(value)
+}
+
+pub(super) fn address(field: &[u8]) -> Option<u64> {
+    match field {
+        [b'0', b'x', digits @ ..] => hex(digits),
+        b"0" | b"(nil)" => Some(0),
+        _ => None,
+    }
+}
+
+pub(super) fn number(field: &[u8]) -> Option<i64> {
+    let (sign, digits) = field.strip_prefix(b"-").map_or((1, field), |digits| (-1, digits));
+    // 18 digits cannot overflow, and leave room for sums of times.
+    if digits.is_empty() || digits.len() > 18 {
+        return None;
+    }
+    let mut value = 0;
+    for &byte in digits {
+        value = value * 10 + i64::from((byte as char).to_digit(10)?);
+    }
+    Some(sign * value)
+}
