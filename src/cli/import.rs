@@ -196,7 +196,7 @@ pub fn import_all(db: &Path, logs: &[PathBuf], options: &ImportOptions) -> Resul
             .store
             .take()
             .map_or_else(|| create_store(db, logs), Ok)
-            .and_then(|mut store| Ok((store.add(&log, &options)?, store)));
+            .and_then(|mut store| Ok((store.add(log, &options)?, store)));
         let (imported, store) = added.inspect_err(|_| remove_if_empty(db, existed))?;
         batch.store = Some(store);
         for run in &imported {
@@ -204,8 +204,6 @@ pub fn import_all(db: &Path, logs: &[PathBuf], options: &ImportOptions) -> Resul
             batch_mate = Some(run.run).filter(|_| run.outcome != Outcome::Unchanged).or(batch_mate);
             batch.runs.push(run.run);
         }
-        // Freeing a large log takes a while, and nothing has to wait for it.
-        std::thread::Builder::new().spawn(move || drop(log)).ok();
     }
     Ok(batch)
 }

@@ -25,17 +25,17 @@ pub use options::{ImportOptions, Imported, Outcome};
 /// or create the store only once there is something to put in it.
 pub struct Log {
     /// More than one if logs were concatenated.
-    profiles: Vec<rows::Profile>,
+    drafts: Vec<rows::Draft>,
 }
 
 impl Log {
     /// Reads a V8 log: plain, gzip or zstd.
     pub fn read(reader: impl Read, options: &ImportOptions) -> Result<Self> {
-        let profiles = read::profiles(reader, options)?;
-        let mut notes = profiles.iter().flat_map(|profile| &profile.notes);
+        let drafts = read::drafts(reader, options)?;
+        let mut notes = drafts.iter().flat_map(|draft| &draft.notes);
         match notes.find(|note| options.strict && note.kind.is_damage()) {
             Some(note) => Err(options.refuse(format!("{} (refused because of --strict)", note.message))),
-            None => Ok(Self { profiles }),
+            None => Ok(Self { drafts }),
         }
     }
 }
@@ -44,11 +44,11 @@ impl Store {
     /// Reads a log and stores it as a run, or as several if logs were concatenated.
     /// On any error the store stays as it was.
     pub fn import(&mut self, reader: impl Read, options: &ImportOptions) -> Result<Vec<Imported>> {
-        self.add(&Log::read(reader, options)?, options)
+        self.add(Log::read(reader, options)?, options)
     }
 
     /// Stores a log, in one transaction. Pass the options that it was read with.
-    pub fn add(&mut self, log: &Log, options: &ImportOptions) -> Result<Vec<Imported>> {
-        self.named(write::add(&self.connection, &log.profiles, options))
+    pub fn add(&mut self, log: Log, options: &ImportOptions) -> Result<Vec<Imported>> {
+        self.named(write::add(&self.connection, log.drafts, options))
     }
 }

@@ -32,8 +32,8 @@ impl Notes {
         self.0.get(&kind).map_or(0, |note| note.count)
     }
 
-    pub fn into_vec(self) -> Vec<Note> {
-        self.0.into_values().collect()
+    pub fn to_vec(&self) -> Vec<Note> {
+        self.0.values().cloned().collect()
     }
 }
 

@@ -4,10 +4,11 @@ use std::io::{self, Read};
 use std::sync::mpsc;
 
 use super::lines::LineDecoder;
-use super::rows::Profile;
+use super::rows::Draft;
 use super::{ImportOptions, resolve};
 use crate::error::Result;
 use crate::input::{self, LineChunks};
+use crate::parallel;
 
 const SNIFF_BYTES: u64 = 4096;
 const CHUNKS_IN_FLIGHT: usize = 4;
@@ -29,7 +30,7 @@ impl<R: Read> Read for Metered<'_, R> {
     }
 }
 
-pub(super) fn profiles(reader: impl Read, options: &ImportOptions) -> Result<Vec<Profile>> {
+pub(super) fn drafts(reader: impl Read, options: &ImportOptions) -> Result<Vec<Draft>> {
     let plain = input::plain_bytes(Metered { reader, bytes: 0, options });
     let (head, plain) =
         plain.and_then(|plain| input::peek(plain, SNIFF_BYTES)).map_err(|cause| options.refuse(cause))?;
@@ -38,30 +39,29 @@ pub(super) fn profiles(reader: impl Read, options: &ImportOptions) -> Result<Vec
     }
 
     let mut chunks = LineChunks::new(plain);
-    let decoder = std::thread::scope(|scope| {
-        let (send_full, full) = mpsc::sync_channel::<Vec<u8>>(CHUNKS_IN_FLIGHT);
-        let (send_spare, spare) = mpsc::channel();
-        let decode = move || {
-            let mut decoder = LineDecoder::default();
-            for chunk in full {
-                decoder.chunk(&chunk)?;
-                // The reader may be done and want no more buffers.
-                send_spare.send(chunk).ok();
-            }
-            Ok::<_, &str>(decoder)
-        };
-        let worker = std::thread::Builder::new().spawn_scoped(scope, decode).map_err(|cause| options.refuse(cause))?;
+    let (send_full, full) = mpsc::sync_channel::<Vec<u8>>(CHUNKS_IN_FLIGHT);
+    let (send_spare, spare) = mpsc::channel();
+    let read = move || {
         loop {
             options.check_cancelled()?;
             let mut chunk = spare.try_recv().unwrap_or_default();
             chunks.fill(&mut chunk).map_err(|cause| options.refuse(cause))?;
             if chunk.is_empty() || send_full.send(chunk).is_err() {
-                break;
+                return Result::<bool>::Ok(chunks.cut_short);
             }
         }
-        drop(send_full);
-        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(|cause| options.refuse(cause))
-    })?;
-    let replays = decoder.finish(chunks.cut_short).map_err(|cause| options.refuse(cause))?;
-    replays.into_iter().map(|replay| resolve::profile(replay, options)).collect()
+    };
+    let decode = move || {
+        let mut decoder = LineDecoder::default();
+        for chunk in full {
+            decoder.chunk(&chunk)?;
+            // The reader may be done and want no more buffers.
+            send_spare.send(chunk).ok();
+        }
+        Ok(decoder)
+    };
+    let (cut_short, decoder) = parallel::join(read, decode).map_err(|cause| options.refuse(cause))?;
+    let cut_short = cut_short?;
+    let replays = decoder.and_then(|decoder| decoder.finish(cut_short)).map_err(|cause| options.refuse(cause))?;
+    replays.into_iter().map(|replay| resolve::draft(replay, options)).collect()
 }

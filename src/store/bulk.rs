@@ -3,6 +3,7 @@
 use rusqlite::Connection;
 use rusqlite::types::{Assign, ToSql};
 
+use crate::catalog;
 use crate::error::Result;
 use crate::model::{Id, RunId};
 use crate::value::Value;
@@ -19,6 +20,18 @@ impl ToSql for Value<'_> {
             Value::Text(text) => text.to_sql(slot),
         }
     }
+}
+
+/// Inserts rows without their `id`, which SQLite then counts on from [`FirstId::unused`]. Given ids
+/// would cost a search for each row and a journal for each statement.
+pub(crate) fn append<'a, const N: usize>(
+    connection: &Connection,
+    table: &str,
+    rows: impl ExactSizeIterator<Item = [Value<'a>; N]>,
+) -> Result<()> {
+    let documented = catalog::tables().iter().filter(|other| other.name == table);
+    let columns: Vec<_> = documented.flat_map(|table| &table.columns[1..]).map(|column| column.name).collect();
+    insert(connection, &format!("{table} ({})", columns.join(",")), rows)
 }
 
 /// Inserts rows that have a value for every column of `table`, in order.

@@ -11,12 +11,12 @@ mod turbo;
 
 use super::ImportOptions;
 use super::replay::Replay;
-use super::rows::{Profile, Timeline};
+use super::rows::{Draft, Profile, Timeline, TreeWatcher};
 use crate::error::Result;
 use crate::model::NoteKind;
 use names::Names;
 
-pub(super) fn profile(replay: Replay, options: &ImportOptions) -> Result<Profile> {
+pub(super) fn draft(replay: Replay, options: &ImportOptions) -> Result<Draft> {
     let Replay { dialect, mut info, mut notes, mut sampled, .. } = replay;
     if replay.code.is_empty() && !sampled.ticks.is_empty() {
         notes.count(NoteKind::NoCode, None);
@@ -38,24 +38,26 @@ pub(super) fn profile(replay: Replay, options: &ImportOptions) -> Result<Profile
         turbo::link(folder, &mut names)?;
     }
     options.check_cancelled()?;
-    let (mut samples, pcs, lines) = stacks::build(sampled, &native, &mut names);
-    (samples.categories, samples.labels) = (names.functions.categories(), timeline.label_ids());
-
-    Ok(Profile {
-        info,
-        digests: replay.digests,
-        inlinings: names.inlinings(),
-        scripts: names.scripts.rows,
-        functions: names.functions.rows,
-        code: names.code.rows,
-        lines: lines.rows,
-        samples,
-        pcs,
-        deopts,
-        bailouts,
-        caches,
-        ic_events,
-        timeline,
-        notes: names.notes.into_vec(),
-    })
+    let notes = names.notes.to_vec();
+    let finish = move |watcher: TreeWatcher<'_>| {
+        let (mut samples, pcs, lines) = stacks::build(sampled, &native, &mut names, watcher);
+        (samples.categories, samples.labels) = (names.functions.categories(), timeline.label_ids());
+        Profile {
+            info,
+            inlinings: names.inlinings(),
+            scripts: names.scripts.rows,
+            functions: names.functions.rows,
+            code: names.code.rows,
+            lines: lines.rows,
+            samples,
+            pcs,
+            deopts,
+            bailouts,
+            caches,
+            ic_events,
+            timeline,
+            notes: names.notes.to_vec(),
+        }
+    };
+    Ok(Draft { digests: replay.digests, notes, finish: Box::new(finish) })
 }

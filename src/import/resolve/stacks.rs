@@ -3,7 +3,7 @@
 use super::Names;
 use super::names::SourceFrame;
 use crate::import::replay::{Sampled, Site};
-use crate::import::rows::Lines;
+use crate::import::rows::{Lines, TreeWatcher};
 use crate::model::{Category, FunctionId, Id, LineId, NoteKind, SiteId, StackId, Tier, VmState};
 use crate::samples::{Forest, Frame, Sample, Samples};
 
@@ -46,7 +46,12 @@ struct Builder<'a> {
 
 pub(super) type Pcs = Vec<(u64, Option<FunctionId>)>;
 
-pub(super) fn build(sampled: Sampled, native: &Vec<Option<FunctionId>>, names: &mut Names) -> (Samples, Pcs, Lines) {
+pub(super) fn build(
+    sampled: Sampled,
+    native: &Vec<Option<FunctionId>>,
+    names: &mut Names,
+    watcher: TreeWatcher<'_>,
+) -> (Samples, Pcs, Lines) {
     let Sampled { sites, ticks: logged, added_frames, .. } = sampled;
     let mut builder = Builder {
         spawn_sync: spawn_sync_functions(names),
@@ -82,6 +87,7 @@ pub(super) fn build(sampled: Sampled, native: &Vec<Option<FunctionId>>, names: &
         let line = js.and_then(|(site, role)| builder.line(site, role));
         ticks.push(Sample { time_us: tick.time_us, stack, line, segment: tick.segment, state });
         pcs.push((tick.pc, hidden));
+        watcher(&builder.tree.nodes);
     }
     (Samples { nodes: builder.tree.nodes, ticks, ..Samples::default() }, pcs, builder.lines)
 }

@@ -9,15 +9,27 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use crate::model::{CodeId, DeoptKind, FunctionId, Note, Tier};
-use crate::samples::Samples;
+use crate::samples::{Frame, Node, Samples};
 pub(super) use functions::{Function, Functions, Line, Lines};
 pub(super) use scripts::{Place, Scripts};
 pub(super) use timeline::{Mark, Timeline};
 
+/// Receives the call tree's nodes so far, each time that it has grown.
+pub(super) type TreeWatcher<'a> = &'a mut dyn FnMut(&[Node<Frame>]);
+
+/// A run whose call tree is still to be built. The tree is most of a store, so it is built on one
+/// thread while another writes it.
+pub(super) struct Draft {
+    /// After each record, a hash of all so far.
+    pub digests: Vec<u64>,
+    /// Those known already, which includes all damage.
+    pub notes: Vec<Note>,
+    pub finish: Box<dyn FnOnce(TreeWatcher<'_>) -> Profile + Send>,
+}
+
 #[derive(Default)]
 pub(super) struct Profile {
     pub info: RunInfo,
-    pub digests: Vec<u64>,
     pub scripts: Vec<scripts::Script>,
     pub functions: Vec<Function>,
     pub code: Vec<Code>,

@@ -6,7 +6,8 @@ use crate::error::Result;
 use crate::import::ImportOptions;
 use crate::import::rows::{Form, Place, Profile};
 use crate::model::Position;
-use crate::store::{self, FirstId, FirstIds, insert};
+use crate::samples::{Frame, Node};
+use crate::store::{self, FirstId, FirstIds, append, insert};
 use crate::value::Value;
 
 struct Writer<'a> {
@@ -38,6 +39,18 @@ pub(super) fn write(connection: &Connection, profile: &Profile, ids: FirstIds, o
     insert(connection, "import_notes", notes)
 }
 
+pub(super) fn write_stacks(connection: &Connection, nodes: &[Node<Frame>], ids: FirstIds) -> Result<()> {
+    let rows = nodes.iter().map(|Node { parent, frame }| {
+        [
+            ids.stack.cell(*parent),
+            ids.function.of(frame.function).into(),
+            ids.code.cell(frame.code),
+            frame.inlined.into(),
+        ]
+    });
+    append(connection, "stacks", rows)
+}
+
 fn line_and_col(position: Option<Position>) -> [Value<'static>; 2] {
     [position.map(|position| position.line).into(), position.and_then(|position| position.col).into()]
 }
@@ -58,7 +71,7 @@ impl Writer<'_> {
         let mut find = self.connection.prepare("SELECT id FROM sources WHERE digest = ?")?;
         let mut add = self.connection.prepare("INSERT OR FAIL INTO sources (digest, text) VALUES (?, ?)")?;
         let mut rows = Vec::new();
-        for (index, script) in self.profile.scripts.iter().enumerate() {
+        for script in &self.profile.scripts {
             let mut source_id = None;
             if let Some((source, digest)) = script.source.as_ref().filter(|_| keep_source) {
                 let digest = format!("{digest:032x}");
@@ -66,17 +79,16 @@ impl Writer<'_> {
                 source_id = Some(known.map_or_else(|| add.insert([&digest, &source.text]), Ok)?);
             }
             let [url, path, package] = [&script.url, &script.path, &script.package].map(|text| text.as_str().into());
-            rows.push([self.script.nth(index), self.run(), url, path, package, source_id.into()]);
+            rows.push([self.run(), url, path, package, source_id.into()]);
         }
-        insert(self.connection, "scripts", rows.into_iter())
+        append(self.connection, "scripts", rows.into_iter())
     }
 
     fn functions(&self) -> Result<()> {
-        let functions = self.profile.functions.iter().enumerate().map(|(index, function)| {
+        let functions = self.profile.functions.iter().map(|function| {
             let [script, line, col, generated_line, generated_col] = self.place(function.place);
             let mapped = function.place.and_then(|place| place.generated);
             [
-                self.ids.function.nth(index),
                 self.run(),
                 function.name.as_str().into(),
                 script,
@@ -93,7 +105,7 @@ impl Writer<'_> {
                 generated_col,
             ]
         });
-        insert(self.connection, "functions", functions)?;
+        append(self.connection, "functions", functions)?;
         let bailouts = self.profile.bailouts.iter().map(|bailout| {
             let [name, reason] = [&bailout.name, &bailout.reason].map(|text| text.as_str().into());
             [
@@ -110,14 +122,13 @@ impl Writer<'_> {
 
     fn code(&self) -> Result<()> {
         let ids = self.ids;
-        let code = self.profile.code.iter().enumerate().map(|(index, code)| {
+        let code = self.profile.code.iter().map(|code| {
             let form = match code.form {
                 Form::Bytecode => "bytecode",
                 Form::Machine => "machine",
                 Form::Shipped => "shipped",
             };
             [
-                ids.code.nth(index),
                 self.run(),
                 ids.function.of(code.function).into(),
                 code.tier.as_str().into(),
@@ -131,7 +142,7 @@ impl Writer<'_> {
                 code.turbo_file.as_deref().into(),
             ]
         });
-        insert(self.connection, "code_objects", code)?;
+        append(self.connection, "code_objects", code)?;
         let inlinings = self.profile.inlinings.iter();
         insert(
             self.connection,
@@ -158,7 +169,6 @@ impl Writer<'_> {
                 ]
             }));
             [
-                first.nth(index),
                 self.run(),
                 self.ids.code.cell(deopt.code),
                 self.ids.function.cell(deopt.code.map(|code| self.profile.code[code].function)),
@@ -171,26 +181,17 @@ impl Writer<'_> {
                 deopt.loses_code.into(),
             ]
         });
-        insert(self.connection, "deopts", deopts)?;
+        append(self.connection, "deopts", deopts)?;
         insert(self.connection, "deopt_frames", frames.into_iter())
     }
 
     fn inline_caches(&self) -> Result<()> {
         let first = FirstId::unused(self.connection, "inline_caches")?;
-        let caches = self.profile.caches.iter().enumerate().map(|(index, cache)| {
+        let caches = self.profile.caches.iter().map(|cache| {
             let ([script, line, col, ..], function) = (self.place(cache.place), self.ids.function.cell(cache.function));
-            [
-                first.nth(index),
-                self.run(),
-                function,
-                script,
-                line,
-                col,
-                cache.kind.into(),
-                cache.property.as_str().into(),
-            ]
+            [self.run(), function, script, line, col, cache.kind.into(), cache.property.as_str().into()]
         });
-        insert(self.connection, "inline_caches", caches)?;
+        append(self.connection, "inline_caches", caches)?;
         let mut events: Vec<_> = self.profile.ic_events.iter().map(|(event, times)| (*event, *times)).collect();
         events.sort_unstable_by_key(|event| event.0);
         let events = events.into_iter().map(|(event, (first_us, last_us))| {
@@ -240,29 +241,11 @@ impl Writer<'_> {
 
     fn samples(&self) -> Result<()> {
         let (ids, samples) = (self.ids, &self.profile.samples);
-        let lines = self.profile.lines.iter().enumerate().map(|(index, line)| {
+        let lines = self.profile.lines.iter().map(|line| {
             let (function, script) = (ids.function.of(line.function), self.script.of(line.script));
-            [
-                ids.line.nth(index),
-                self.run(),
-                function.into(),
-                script.into(),
-                line.line.into(),
-                line.generated_line.into(),
-            ]
+            [self.run(), function.into(), script.into(), line.line.into(), line.generated_line.into()]
         });
-        insert(self.connection, "lines", lines)?;
-        let stacks = samples.nodes.iter().enumerate().map(|(index, node)| {
-            let function = ids.function.of(node.frame.function);
-            [
-                ids.stack.nth(index),
-                ids.stack.cell(node.parent),
-                function.into(),
-                ids.code.cell(node.frame.code),
-                node.frame.inlined.into(),
-            ]
-        });
-        insert(self.connection, "stacks", stacks)?;
+        append(self.connection, "lines", lines)?;
         let first = FirstId::unused(self.connection, "ticks")?;
         let ticks = samples.ticks.iter().enumerate().map(|(index, tick)| {
             let pc = self.profile.pcs.get(index);
