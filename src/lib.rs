@@ -37,6 +37,8 @@ mod local_file;
 mod model;
 pub mod output;
 mod parallel;
+#[cfg(feature = "record")]
+pub mod record;
 mod report;
 mod samples;
 mod source_map;

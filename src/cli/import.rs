@@ -86,7 +86,7 @@ impl Import {
                 }
             }
         }
-        let mut batch = import_all(db, &logs, &options)?;
+        let mut batch = import_all(db, &logs, &options, |run, options| announce(run, options, db))?;
         if let Some(page) = batch.overview(db)? {
             // A closed pipe must not hide a failed import.
             Destination::open(None, &[])?
@@ -131,7 +131,9 @@ pub fn read_log(path: &Path, options: &ImportOptions) -> Result<(Log, ImportOpti
         options.name = "stdin".into();
         (Box::new(std::io::stdin()), 0)
     } else {
-        options.name = path.to_string_lossy().into();
+        if options.name.is_empty() {
+            options.name = path.to_string_lossy().into();
+        }
         let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
         let size = file.metadata()?.len();
         (Box::new(file), size)
@@ -170,7 +172,12 @@ pub struct Batch {
 }
 
 /// Reads the next log while the last one is being stored. A bad log does not stop the others.
-pub fn import_all(db: &Path, logs: &[PathBuf], options: &ImportOptions) -> Result<Batch> {
+pub fn import_all(
+    db: &Path,
+    logs: &[PathBuf],
+    options: &ImportOptions,
+    announce: impl Fn(&Imported, &ImportOptions),
+) -> Result<Batch> {
     let existed = db.exists();
     // A wrong store should be refused before a long log is read.
     let mut batch =
@@ -200,7 +207,7 @@ pub fn import_all(db: &Path, logs: &[PathBuf], options: &ImportOptions) -> Resul
         let (imported, store) = added.inspect_err(|_| remove_if_empty(db, existed))?;
         batch.store = Some(store);
         for run in &imported {
-            announce(run, &options, db);
+            announce(run, &options);
             batch_mate = Some(run.run).filter(|_| run.outcome != Outcome::Unchanged).or(batch_mate);
             batch.runs.push(run.run);
         }
@@ -241,6 +248,10 @@ fn announce(imported: &Imported, options: &ImportOptions, db: &Path) {
         Outcome::Replaced => format!("Replaced run {run} in {db}: {name} was imported before with other options."),
         Outcome::Grown => format!("Replaced run {run} in {db}: {name} has grown since it was imported."),
     });
+    warn_of_notes(imported, name);
+}
+
+pub fn warn_of_notes(imported: &Imported, name: &str) {
     for note in imported.notes.iter().filter(|note| note.kind.is_damage() || note.kind == NoteKind::TurboFile) {
         let line = note.first_line.map_or_else(String::new, |line| format!(", line {line}"));
         screen::warn(format!("{name}{line}: {}", note.message));

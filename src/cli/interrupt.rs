@@ -9,6 +9,13 @@ const GRACE: Duration = Duration::from_secs(1);
 
 static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
+/// Ctrl-C is meant for the program being recorded.
+static IS_HELD: AtomicBool = AtomicBool::new(false);
+
+pub fn hold(is_held: bool) {
+    IS_HELD.store(is_held, Ordering::Relaxed);
+}
+
 pub fn flag() -> Arc<AtomicBool> {
     FLAG.clone()
 }
@@ -20,6 +27,9 @@ pub fn clear() {
 
 pub fn install() {
     let handler = || {
+        if IS_HELD.load(Ordering::Relaxed) {
+            return;
+        }
         FLAG.store(true, Ordering::Relaxed);
         std::thread::sleep(GRACE);
         if FLAG.load(Ordering::Relaxed) {

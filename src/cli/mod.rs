@@ -9,9 +9,11 @@ mod interrupt;
 mod overview;
 mod present;
 mod prompt;
+mod record;
 mod report;
 mod schema;
 mod screen;
+mod signals;
 mod sql;
 mod tree;
 
@@ -37,6 +39,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Import(import::Import),
+    Record(record::Record),
     Report(report::Report),
     Tree(tree::Tree),
     Explain(explain::Explain),
@@ -47,10 +50,14 @@ enum Command {
 }
 
 pub fn run() -> Result<ExitCode> {
+    if let Some(node) = v8prof::record::shim_command()? {
+        return record::become_command(node);
+    }
     let Cli { db, command } = Cli::parse();
     interrupt::install();
     match command {
         Command::Import(command) => return command.run(&db),
+        Command::Record(command) => return command.run(&db),
         Command::Report(command) => command.run(&db),
         Command::Tree(command) => command.run(&db),
         Command::Explain(command) => command.run(&db),
