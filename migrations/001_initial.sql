@@ -53,6 +53,7 @@ CREATE TABLE functions (
   line                INTEGER,             -- Of the parameter list, from 1.
   col                 INTEGER,             -- From 1, in UTF-16 units.
   end_line            INTEGER,             -- The function's last line, where positions were logged.
+  fingerprint         INTEGER,             -- Hash of the source around its start, by which diff tells namesakes apart.
   category            TEXT NOT NULL,       -- js, builtin, regexp, wasm, native, library, gc, wait or unknown.
   bailout_reason      TEXT,                -- Why V8 will not optimize it.
   library             TEXT,                -- Path of the native library.

@@ -2,6 +2,7 @@
 
 mod args;
 mod destination;
+mod diff;
 pub mod exit;
 mod explain;
 mod import;
@@ -44,6 +45,7 @@ enum Command {
     Tree(tree::Tree),
     Explain(explain::Explain),
     Sql(sql::Sql),
+    Diff(diff::Diff),
     Runs(report::Runs),
     Rm(report::Remove),
     Schema(schema::Schema),
@@ -58,6 +60,7 @@ pub fn run() -> Result<ExitCode> {
     match command {
         Command::Import(command) => return command.run(&db),
         Command::Record(command) => return command.run(&db),
+        Command::Diff(command) => return command.run(&db),
         Command::Report(command) => command.run(&db),
         Command::Tree(command) => command.run(&db),
         Command::Explain(command) => command.run(&db),

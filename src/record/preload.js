@@ -34,8 +34,12 @@ function log(filename) {
  * @param {(original: Method, self: unknown, parameters: any[]) => unknown} apply
  */
 function intercept(owner, name, apply) {
-  while (owner && !Object.prototype.hasOwnProperty.call(owner, name)) owner = Object.getPrototypeOf(owner);
-  if (owner && typeof owner[name] === 'function') owner[name] = new Proxy(owner[name], { apply });
+  let holder = owner;
+  while (holder && !Object.getOwnPropertyDescriptor(holder, name)) holder = Object.getPrototypeOf(holder);
+  if (!holder || typeof holder[name] !== 'function') return;
+  const value = new Proxy(holder[name], { apply });
+  // Node 16 has some of these read-only on the prototype; the object itself can still shadow them.
+  if (!Reflect.defineProperty(holder, name, { value })) Reflect.defineProperty(owner, name, { value, configurable: true, writable: true });
 }
 
 function markTimingCalls() {
@@ -129,4 +133,6 @@ function describeRun() {
 markTimingCalls();
 preloadInWorkers();
 describeRun();
+// A worker learns its script only after the preload.
+if (!process.argv[1]) Promise.resolve().then(describeRun);
 profileChildProcesses();

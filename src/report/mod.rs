@@ -2,6 +2,7 @@
 
 mod advice;
 mod annotate;
+pub mod diff;
 mod explain;
 mod functions;
 mod missing;

@@ -5,11 +5,14 @@ use foldhash::HashMap;
 use super::{Place, Scripts};
 use crate::model::{Category, FunctionId, Id, LineId, Position, ScriptId};
 
+const FINGERPRINT_BYTES: usize = 48;
+
 pub(in crate::import) struct Function {
     pub name: String,
     pub category: Category,
     pub place: Option<Place>,
     pub end_line: Option<u32>,
+    pub fingerprint: Option<u32>,
     pub bailout_reason: Option<String>,
     pub library: Option<String>,
     pub symbol: Option<String>,
@@ -26,6 +29,7 @@ impl Function {
             category,
             place: None,
             end_line: None,
+            fingerprint: None,
             bailout_reason: None,
             library: None,
             symbol: None,
@@ -43,12 +47,25 @@ impl Function {
         if let Some(original) = original() {
             function.name = original;
         }
+        function.fingerprint = scripts
+            .text(place.script)
+            .zip(place.position)
+            .and_then(|(text, start)| text.split_at(start))
+            .map(fingerprint);
         function
     }
 
     pub fn logged_position(&self) -> Option<Position> {
         self.place.and_then(|place| place.generated.or(place.position))
     }
+}
+
+/// Hashes a function's first line up to its start and a little of what follows, white space aside.
+fn fingerprint((before, after): (&str, &str)) -> u32 {
+    let is_text = |byte: &u8| !byte.is_ascii_whitespace();
+    let lead = before.bytes().rev().take_while(|byte| *byte != b'\n').filter(is_text).take(FINGERPRINT_BYTES / 2);
+    let text: Vec<u8> = lead.chain(after.bytes().filter(is_text).take(FINGERPRINT_BYTES)).collect();
+    xxhash_rust::xxh3::xxh3_64(&text) as u32
 }
 
 type Identity = (Category, String, Option<ScriptId>, Option<Position>, Option<String>);

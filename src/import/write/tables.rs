@@ -95,6 +95,7 @@ impl Writer<'_> {
                 line,
                 col,
                 function.end_line.into(),
+                function.fingerprint.into(),
                 function.category.as_str().into(),
                 function.bailout_reason.as_deref().into(),
                 function.library.as_deref().into(),

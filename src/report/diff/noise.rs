@@ -1,0 +1,81 @@
+//! Tells change from noise. `docs/diff.md` explains the method.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// How many degrees of freedom the noise common to all functions counts for, beside a function's own.
+const PRIOR_FREEDOM: f64 = 8.0;
+/// The accepted chance that anything unchanged is called significant.
+pub(super) const ALPHA: f64 = 0.02;
+
+/// One quantity on one side: its time in each recording.
+#[derive(Clone, Copy)]
+pub(super) struct Series<'a> {
+    pub times_ms: &'a [f64],
+    pub tick_ms: f64,
+}
+
+impl Series<'_> {
+    fn count(self) -> f64 {
+        self.times_ms.len() as f64
+    }
+
+    pub fn mean(self) -> f64 {
+        self.times_ms.iter().sum::<f64>() / self.count()
+    }
+
+    fn squares(self) -> f64 {
+        let mean = self.mean();
+        self.times_ms.iter().map(|time| (time - mean).powi(2)).sum()
+    }
+
+    /// The variance that sampling alone causes: that of a count, and never less than one tick's.
+    fn sampling_variance(self) -> f64 {
+        self.mean().max(self.tick_ms) * self.tick_ms
+    }
+
+    /// The variance to expect from sampling and from the noise common to all functions.
+    fn expected_variance(self, common_noise: f64) -> f64 {
+        self.sampling_variance() + common_noise * self.mean().powi(2)
+    }
+}
+
+/// The variance between recordings beyond sampling error, relative to the squared mean.
+pub(super) fn common_noise<'a>(all: impl Iterator<Item = Series<'a>>) -> f64 {
+    let (mut excess, mut weight) = (0.0, 0.0);
+    for series in all.filter(|series| series.count() > 1.0 && series.mean() > 0.0) {
+        // Each series counts by its time, since small ones show mostly sampling error.
+        excess += (series.squares() - (series.count() - 1.0) * series.sampling_variance()) / series.mean();
+        weight += (series.count() - 1.0) * series.mean();
+    }
+    if weight > 0.0 { (excess / weight).max(0.0) } else { 0.0 }
+}
+
+/// The chance of so large a difference between two sides that are really alike.
+pub(super) fn p_value(sides: [Series<'_>; 2], common_noise: f64) -> f64 {
+    let freedom: f64 = sides.iter().map(|side| side.count() - 1.0).sum();
+    let observed: f64 = sides.iter().map(|side| side.squares() / side.expected_variance(common_noise)).sum();
+    let scale = (PRIOR_FREEDOM + observed) / (PRIOR_FREEDOM + freedom);
+    let variance =
+        |side: &Series<'_>| (scale * side.expected_variance(common_noise)).max(side.sampling_variance()) / side.count();
+    let t = (sides[1].mean() - sides[0].mean()).abs() / sides.iter().map(variance).sum::<f64>().sqrt();
+    // Sampling error alone is known, not estimated.
+    let freedom = if freedom > 0.0 { PRIOR_FREEDOM + freedom } else { f64::INFINITY };
+    StudentsT::new(0.0, 1.0, freedom)
+        .ok()
+        .filter(|_| t.is_finite())
+        .map_or(1.0, |distribution| 2.0 * distribution.sf(t))
+}
+
+/// Which of many tests are significant, by Holm's method. `None` stands for one not made.
+pub(super) fn significant(p_values: &[Option<f64>]) -> Vec<bool> {
+    let mut tested: Vec<(f64, usize)> =
+        p_values.iter().zip(0..).filter_map(|(p, index)| Some(((*p)?, index))).collect();
+    tested.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut verdicts = vec![false; p_values.len()];
+    for (_, (_, index)) in
+        tested.iter().enumerate().take_while(|(rank, (p, _))| *p * (tested.len() - rank) as f64 <= ALPHA)
+    {
+        verdicts[*index] = true;
+    }
+    verdicts
+}
