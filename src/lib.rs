@@ -31,6 +31,7 @@
 
 pub mod catalog;
 mod error;
+pub mod export;
 mod import;
 mod input;
 mod local_file;
@@ -50,7 +51,10 @@ mod value;
 pub use error::{Error, Result};
 pub use import::{ImportOptions, Imported, Log, Outcome};
 pub use model::{Category, Note, NoteKind, RunId, Tier, VmState};
-pub use report::*;
+pub use report::{
+    Attempt, Explanation, Related, RunChoice, Scope, Selection, SourceLine, TreeOptions, TreeRow, deopt_advice, diff,
+    rows,
+};
 pub use rusqlite;
 pub use store::Store;
 pub use value::{RowSink, Table, Value};

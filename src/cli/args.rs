@@ -132,6 +132,10 @@ impl OutputArgs {
 
     pub fn options(&self, destination: &Destination) -> Result<OutputOptions> {
         let mut options = self.csv.options(self.format())?;
+        #[cfg(feature = "xlsx")]
+        if options.format == Format::Xlsx {
+            destination.refuse_terminal()?;
+        }
         options.terminal_width = destination.is_terminal().then(screen::terminal_width);
         Ok(options)
     }

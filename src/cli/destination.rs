@@ -77,6 +77,10 @@ impl Destination {
         self.is_stdout && io::stdout().is_terminal()
     }
 
+    pub fn refuse_terminal(&self) -> Result<()> {
+        if self.is_terminal() { Err(usage("this format is not for a terminal; name a file with -o")) } else { Ok(()) }
+    }
+
     pub fn write_page(mut self, page: &Page) -> Result<()> {
         match self.is_stdout {
             true => anstream::stdout().write_all(page.text.as_bytes())?,

@@ -36,6 +36,10 @@ pub struct Diff {
     /// Exit with 3 for a deopt loop that is in every NEW recording and no BASE one
     #[arg(long)]
     fail_on_deopt_loop: bool,
+    /// Also draw a differential flame graph: red is slower, blue is faster
+    #[cfg(feature = "flamegraph")]
+    #[arg(long, value_name = "FILE")]
+    flamegraph: Option<std::path::PathBuf>,
     #[command(flatten)]
     selection: SelectionArgs,
     #[command(flatten)]
@@ -62,6 +66,12 @@ impl Diff {
         };
         let mut store = super::open(db)?;
         let comparison = store.compare(&side(&self.base), &side(&self.new))?;
+        #[cfg(feature = "flamegraph")]
+        if let Some(path) = &self.flamegraph {
+            let mut out = Destination::open(Some(path), &[db])?;
+            v8prof::export::differential_flamegraph(&mut store, [&side(&self.base), &side(&self.new)], &mut out)?;
+            out.commit()?;
+        }
         let written = match self.output.format() {
             Format::Table | Format::Markdown => self.write_sections(&comparison, db),
             _ => {

@@ -5,10 +5,12 @@ mod destination;
 mod diff;
 pub mod exit;
 mod explain;
+mod export;
 mod import;
 mod interrupt;
 mod overview;
 mod present;
+mod process;
 mod prompt;
 mod record;
 mod report;
@@ -18,11 +20,12 @@ mod signals;
 mod sql;
 mod tree;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::{Parser, Subcommand};
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser, Subcommand};
 use v8prof::Store;
 
 /// Imports V8 profiles (`node --prof`) into SQLite, and says where the time went and why.
@@ -46,9 +49,23 @@ enum Command {
     Explain(explain::Explain),
     Sql(sql::Sql),
     Diff(diff::Diff),
+    Export(export::Export),
+    Process(process::Process),
     Runs(report::Runs),
     Rm(report::Remove),
     Schema(schema::Schema),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  v8prof completions bash > ~/.local/share/bash-completion/completions/v8prof")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, or write one for every command into a folder
+    #[command(after_help = "Example:\n  v8prof man | man -l -")]
+    Man {
+        /// An existing folder, such as /usr/local/share/man/man1
+        folder: Option<PathBuf>,
+    },
 }
 
 pub fn run() -> Result<ExitCode> {
@@ -62,6 +79,16 @@ pub fn run() -> Result<ExitCode> {
         Command::Record(command) => return command.run(&db),
         Command::Diff(command) => return command.run(&db),
         Command::Report(command) => command.run(&db),
+        Command::Export(command) => command.run(&db),
+        Command::Process(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "v8prof", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+        Command::Man { folder: None } => Ok(clap_mangen::Man::new(Cli::command()).render(&mut std::io::stdout())?),
+        Command::Man { folder: Some(folder) } => clap_mangen::generate_to(Cli::command(), &folder)
+            .with_context(|| format!("cannot write into {}", folder.display())),
         Command::Tree(command) => command.run(&db),
         Command::Explain(command) => command.run(&db),
         Command::Sql(command) => command.run(&db),

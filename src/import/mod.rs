@@ -4,6 +4,7 @@
 //! `resolve` then names everything, now that all scripts and samples are known, and fills `rows`.
 //! Only `write` touches the store, so a bad log never holds its lock.
 
+mod cpuprofile;
 mod lines;
 mod notes;
 mod options;
@@ -29,7 +30,7 @@ pub struct Log {
 }
 
 impl Log {
-    /// Reads a V8 log: plain, gzip or zstd.
+    /// Reads a V8 log or a `.cpuprofile`: plain, gzip or zstd.
     pub fn read(reader: impl Read, options: &ImportOptions) -> Result<Self> {
         let drafts = read::drafts(reader, options)?;
         let mut notes = drafts.iter().flat_map(|draft| &draft.notes);

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use super::lines::LineDecoder;
 use super::rows::Draft;
-use super::{ImportOptions, resolve};
+use super::{ImportOptions, cpuprofile, resolve};
 use crate::error::Result;
 use crate::input::{self, LineChunks};
 use crate::parallel;
@@ -36,6 +36,10 @@ pub(super) fn drafts(reader: impl Read, options: &ImportOptions) -> Result<Vec<D
         plain.and_then(|plain| input::peek(plain, SNIFF_BYTES)).map_err(|cause| options.refuse(cause))?;
     if let Some(explanation) = input::mistaken_for_log(&head) {
         return Err(options.refuse(explanation));
+    }
+
+    if head.trim_ascii_start().starts_with(b"{") {
+        return Ok(vec![cpuprofile::draft(plain, options)?]);
     }
 
     let mut chunks = LineChunks::new(plain);

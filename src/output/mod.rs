@@ -5,6 +5,8 @@ mod json;
 mod markdown;
 mod table;
 pub mod text;
+#[cfg(feature = "xlsx")]
+pub(crate) mod xlsx;
 
 use std::io::{self, Write};
 
@@ -28,6 +30,9 @@ pub enum Format {
     Jsonl,
     /// A GitHub-style table.
     Markdown,
+    /// A workbook with typed cells.
+    #[cfg(feature = "xlsx")]
+    Xlsx,
 }
 
 /// How to write rows. Start from a [`Format`], with `into()`.
@@ -60,8 +65,14 @@ pub fn writer<'a>(out: impl Write + Send + 'a, options: &OutputOptions) -> Box<d
         Format::Csv | Format::Tsv => Box::new(delimited::DelimitedWriter::new(out, options)),
         Format::Json | Format::Jsonl => Box::new(json::JsonWriter::new(out, options.format == Format::Json)),
         Format::Markdown => Box::new(markdown::MarkdownWriter::new(out)),
+        #[cfg(feature = "xlsx")]
+        Format::Xlsx => Box::new(xlsx::SheetWriter::alone(out)),
     };
-    Box::new(Readable { inner, addresses: Vec::new(), for_terminal: options.terminal_width.is_some() })
+    readable(inner, options.terminal_width.is_some())
+}
+
+pub(crate) fn readable<'a>(inner: Box<dyn RowSink + 'a>, for_terminal: bool) -> Box<dyn RowSink + 'a> {
+    Box::new(Readable { inner, addresses: Vec::new(), for_terminal })
 }
 
 /// What all formats share: addresses in hex, and nothing that a terminal would act on.

@@ -14,6 +14,7 @@ mod tree;
 pub use advice::deopt_advice;
 pub use annotate::SourceLine;
 pub use explain::{Attempt, Explanation, Related};
+pub(crate) use functions::FunctionInfo;
 pub use scope::Scope;
 pub use selection::{RunChoice, Selection};
 pub use tree::{TreeOptions, TreeRow};

@@ -57,7 +57,7 @@ impl Scope<'_> {
             let all_ticks = samples.ticks.len() as f64;
             let min_ticks = (options.min_pct * all_ticks / 100.0).ceil() as u32;
             let pruning = Pruning { min_ticks, max_depth: options.max_depth.unwrap_or(usize::MAX) };
-            for node in samples.merged_tree(options.bottom_up, pruning, |frame| frame.function) {
+            for node in samples.merged_tree(options.bottom_up, pruning, |frame| frame.function, |_| 0) {
                 let function = &functions[node.key];
                 let row = TreeRow {
                     run_id,

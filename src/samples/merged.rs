@@ -5,6 +5,9 @@ use std::iter::successors;
 use super::{Frame, Samples};
 use crate::model::{Id, StackId};
 
+/// How many values a tint can have.
+const TINTS: usize = 10;
+
 /// A node of a merged tree. Trees are lists of these, depth first, the heaviest child first.
 pub(crate) struct Merged<K> {
     pub key: K,
@@ -12,6 +15,8 @@ pub(crate) struct Merged<K> {
     pub ticks: u32,
     /// The ticks whose stacks end here. What else the children lack was pruned.
     pub ending: u32,
+    /// The commonest `tint` of its frames, by ticks.
+    pub tint: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -27,12 +32,14 @@ impl Samples {
         bottom_up: bool,
         pruning: Pruning,
         key: impl Fn(Frame) -> K,
+        tint: impl Fn(Frame) -> usize,
     ) -> Vec<Merged<K>> {
         let member = |node: StackId, ticks: u32| (key(self.nodes[node].frame), node, ticks);
+        let tint = |node: StackId| tint(self.nodes[node].frame);
         if bottom_up {
             let weights = self.self_weights().into_iter().enumerate().filter(|(_, ticks)| *ticks > 0);
             let leaves = weights.map(|(index, ticks)| member(StackId::at(index), ticks)).collect();
-            return grow(leaves, pruning, |node, ticks, next| {
+            return grow(leaves, pruning, tint, |node, ticks, next| {
                 next.extend(self.nodes[node].parent.map(|parent| member(parent, ticks)))
             });
         }
@@ -41,7 +48,9 @@ impl Samples {
         let siblings = |first| {
             successors(first, |node: &StackId| links[*node].next_sibling).map(|node| member(node, weights[node]))
         };
-        grow(siblings(first_root).collect(), pruning, |node, _, next| next.extend(siblings(links[node].first_child)))
+        grow(siblings(first_root).collect(), pruning, tint, |node, _, next| {
+            next.extend(siblings(links[node].first_child))
+        })
     }
 }
 
@@ -50,6 +59,7 @@ type Member<K> = (K, StackId, u32);
 fn grow<K: Ord + Copy>(
     mut members: Vec<Member<K>>,
     pruning: Pruning,
+    tint: impl Fn(StackId) -> usize,
     step: impl Fn(StackId, u32, &mut Vec<Member<K>>),
 ) -> Vec<Merged<K>> {
     let weight = |members: &[Member<K>]| members.iter().map(|member| member.2).sum::<u32>();
@@ -69,10 +79,13 @@ fn grow<K: Ord + Copy>(
 
         let Some((level, ticks, group)) = waiting.pop() else { return tree };
         members.clear();
+        let mut tints = [0; TINTS];
         for (_, node, ticks) in &group {
+            tints[tint(*node)] += ticks;
             step(*node, *ticks, &mut members);
         }
-        tree.push(Merged { key: group[0].0, depth: level, ticks, ending: ticks - weight(&members) });
+        let tint = (0..TINTS).max_by_key(|tint| tints[*tint]).unwrap_or(0);
+        tree.push(Merged { tint, key: group[0].0, depth: level, ticks, ending: ticks - weight(&members) });
         depth = level + 1;
     }
 }

@@ -6,7 +6,7 @@ mod totals;
 mod tree;
 
 use crate::model::{Category, CodeId, FunctionId, Id, LineId, StackId, VmState};
-pub(crate) use merged::Pruning;
+pub(crate) use merged::{Merged, Pruning};
 pub(crate) use totals::Totals;
 pub(crate) use tree::Forest;
 
@@ -66,6 +66,21 @@ impl Samples {
             links[index].next_sibling = first.replace(StackId::at(index));
         }
         (first_root, links)
+    }
+
+    /// Adds every stack to another tree, under other keys; a frame without a key is skipped.
+    /// Returns each node's place there.
+    pub fn graft<K: Copy + Eq + std::hash::Hash>(
+        &self,
+        tree: &mut Forest<K>,
+        mut key: impl FnMut(Frame) -> Option<K>,
+    ) -> Vec<Option<StackId>> {
+        let mut places = Vec::<Option<StackId>>::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let parent = node.parent.and_then(|parent| places[parent]);
+            places.push(key(node.frame).map(|key| tree.child(parent, key)).or(parent));
+        }
+        places
     }
 
     /// The frames of a stack, innermost first.

@@ -1,0 +1,68 @@
+//! The reports and tables that make up a folder of CSV or Parquet files, or a workbook.
+
+use crate::catalog::{self, Relation};
+use crate::error::Result;
+use crate::report::Scope;
+use crate::value::RowSink;
+
+/// A view or table to be exported.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Sheet {
+    /// Its name and columns.
+    pub relation: &'static Relation,
+    /// Whether it is a table rather than a report.
+    pub is_table: bool,
+    /// Whether the scope's filters can apply to it. If not, it must be left out.
+    pub is_selectable: bool,
+}
+
+/// Every report of single runs, then every table but the source text.
+pub fn sheets(scope: &Scope<'_>) -> Vec<Sheet> {
+    let views = catalog::views().iter().filter(|view| view.name != "function_diff");
+    let views = views.map(|relation| Sheet {
+        relation,
+        is_table: false,
+        is_selectable: scope.unfit_filter(relation).is_none(),
+    });
+    let is_selectable = !scope.selection.is_partial() && scope.selection.function.is_none();
+    let tables = catalog::tables().iter().filter(|table| table.name != "sources");
+    views.chain(tables.map(|relation| Sheet { relation, is_table: true, is_selectable })).collect()
+}
+
+impl Sheet {
+    /// Streams its rows for the scope's runs.
+    pub fn write(self, scope: &Scope<'_>, sink: &mut dyn RowSink) -> Result<()> {
+        let (name, runs) = (self.relation.name, scope.run_list());
+        if !self.is_table {
+            return scope.write_view(name, None, sink);
+        }
+        let rows = match name {
+            "runs" => format!("runs AS t WHERE id IN ({runs})"),
+            "stacks" => format!(
+                "runs AS r CROSS JOIN stacks AS t ON t.id BETWEEN first_stack_id AND last_stack_id WHERE r.id IN ({runs})"
+            ),
+            "inlinings" => {
+                format!("code_objects AS c JOIN inlinings AS t ON t.code_id = c.id WHERE c.run_id IN ({runs})")
+            }
+            "deopt_frames" => {
+                format!("deopts AS d JOIN deopt_frames AS t ON t.deopt_id = d.id WHERE d.run_id IN ({runs})")
+            }
+            _ => format!("{name} AS t WHERE run_id IN ({runs})"),
+        };
+        let columns: Vec<_> = self.relation.columns.iter().map(|column| format!("t.{}", column.name)).collect();
+        scope.stream(&format!("SELECT {} FROM {rows}", columns.join(", ")), &[], sink)
+    }
+}
+
+/// Writes a workbook with a sheet for each report that the selection can apply to.
+#[cfg(feature = "xlsx")]
+pub fn xlsx(scope: &Scope<'_>, mut out: impl std::io::Write) -> Result<()> {
+    use crate::output::xlsx::{SheetWriter, io_error};
+
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    for sheet in sheets(scope).into_iter().filter(|sheet| sheet.is_selectable && !sheet.is_table) {
+        sheet.write(scope, &mut SheetWriter::within(&mut workbook, sheet.relation.name))?;
+    }
+    Ok(out.write_all(&workbook.save_to_buffer().map_err(io_error)?)?)
+}

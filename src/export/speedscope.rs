@@ -1,0 +1,64 @@
+//! speedscope's own format.
+
+use std::io::Write;
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::error::Result;
+use crate::model::Id;
+use crate::report::Scope;
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    col: Option<u32>,
+}
+
+/// Writes the main run's ticks in time order. Each weighs one tick's time, so gaps are left out.
+pub fn speedscope(scope: &Scope<'_>, mut out: impl Write) -> Result<()> {
+    let (samples, _) = scope.samples()?;
+    let (functions, (label, tick_us)) =
+        (scope.functions(scope.main_run())?, scope.label_and_tick_us(scope.main_run())?);
+    let frames = functions.iter().map(|f| Frame { name: &f.name, file: f.script.as_deref(), line: f.line, col: f.col });
+    let (frames, label) = (json!(frames.collect::<Vec<_>>()), json!(label));
+    write!(
+        out,
+        r#"{{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"v8prof","name":{label},"#
+    )?;
+    write!(
+        out,
+        r#""shared":{{"frames":{frames}}},"profiles":[{{"type":"sampled","name":{label},"unit":"microseconds","#
+    )?;
+    write!(out, r#""startValue":0,"endValue":{},"samples":["#, tick_us.saturating_mul(samples.ticks.len() as i64))?;
+
+    // Most of a stack is the previous tick's, and so is its text. Ids ascend along a path.
+    let (mut text, mut path, mut added) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, tick) in samples.ticks.iter().enumerate() {
+        let mut next = Some(tick.stack);
+        while path.last().map(|(node, _)| *node) != next {
+            match next.filter(|node| path.last().is_none_or(|(last, _)| last < node)) {
+                Some(node) => {
+                    added.push(node);
+                    next = samples.nodes[node].parent;
+                }
+                None => drop(path.pop()),
+            }
+        }
+        text.truncate(path.last().map_or(0, |(_, end)| *end));
+        for node in added.drain(..).rev() {
+            text.push(b',');
+            text.extend_from_slice(itoa::Buffer::new().format(samples.nodes[node].frame.function.index()).as_bytes());
+            path.push((node, text.len()));
+        }
+        [if index == 0 { &b"["[..] } else { b",\n[" }, &text[1..], b"]"]
+            .iter()
+            .try_for_each(|part| out.write_all(part))?;
+    }
+    Ok(writeln!(out, r#"],"weights":{}}}]}}"#, json!(vec![tick_us; samples.ticks.len()]))?)
+}
