@@ -17,15 +17,30 @@ pub struct Destination {
     is_stdout: bool,
 }
 
+/// Whether a file starts like a store, or like a log or its tail, however that was saved.
+fn is_store_or_log(path: &Path) -> io::Result<bool> {
+    let mut head = Vec::new();
+    File::open(path)?.take(4).read_to_end(&mut head)?;
+    let file = File::open(path)?;
+    let unpacked: Box<dyn Read> = match head[..] {
+        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(file)),
+        // Nothing that we write is zstd.
+        [0x28, 0xb5, 0x2f, 0xfd] => return Ok(true),
+        _ => Box::new(file),
+    };
+    let text = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
+    head.clear();
+    // What came before a fault still tells.
+    text.take(4096).read_to_end(&mut head).ok();
+    let records = ["v8-version,", "shared-library,", "code-creation,", "tick,0x"];
+    let is_record = |line: &[u8]| records.iter().any(|start| line.starts_with(start.as_bytes()));
+    Ok(head.starts_with(b"SQLite format 3") || head.split(|byte| *byte == b'\n').any(is_record))
+}
+
 /// Refuses to replace an input, or any store or log.
 fn check_replaceable(path: &Path, inputs: &[&Path]) -> Result<()> {
-    let mut head = Vec::new();
     // A file that cannot be read is judged by its name alone.
-    File::open(path).and_then(|file| file.take(16).read_to_end(&mut head)).ok();
-    let is_precious = [&b"SQLite format 3"[..], b"v8-version,", b"shared-library,", b"\x28\xb5\x2f\xfd"]
-        .iter()
-        .any(|magic| head.starts_with(magic))
-        || path.to_string_lossy().ends_with(".log.gz") && !head.is_empty();
+    let is_precious = is_store_or_log(path).unwrap_or(false);
     let is_input = |input: &&Path| {
         input
             .canonicalize()
