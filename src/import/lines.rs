@@ -64,6 +64,10 @@ impl LineDecoder {
     }
 
     fn line(&mut self, line: &[u8]) {
+        if let Some(start) = v8log::find_late_header(line) {
+            self.replay.note(if self.replay.has_records() { NoteKind::Truncated } else { NoteKind::UnknownRecord });
+            return self.line(&line[start..]);
+        }
         let parsed = v8log::parse(line, self.replay.dialect);
         if self.unfinished.1 > 0 {
             if matches!(parsed, Line::Unknown | Line::Malformed) && self.unfinished.1 < MAX_NAME_LINES {

@@ -103,6 +103,8 @@ pub(crate) struct InlineCache<'a> {
     pub key: &'a [u8],
 }
 
+const MAX_HEADER_BYTES: usize = 80;
+
 const IC_KINDS: [&str; 9] = [
     "LoadIC",
     "StoreIC",
@@ -165,10 +167,19 @@ pub(crate) fn parse(line: &[u8], dialect: Dialect) -> Line<'_> {
     }
 }
 
+/// Finds the header of a log that was appended to one cut in mid-line. That line may well parse.
+pub(crate) fn find_late_header(line: &[u8]) -> Option<usize> {
+    if !matches!(line, [.., b',', b'0' | b'1']) {
+        return None;
+    }
+    let tail = line.len().saturating_sub(MAX_HEADER_BYTES);
+    let start = tail + line[tail..].rfind("v8-version,")?;
+    (start > 0 && matches!(parse(&line[start..], Dialect::default()), Line::Record(_))).then_some(start)
+}
+
 /// Finds a record that starts in mid-line, after output that had no line end.
 pub(crate) fn find_embedded(line: &[u8]) -> Option<usize> {
     let starts = [
-        "v8-version,",
         "tick,0x",
         "code-creation,",
         "code-deopt,",
