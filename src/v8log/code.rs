@@ -39,7 +39,8 @@ impl<'a> CodeCreation<'a> {
         // Old logs lack the time, and the oldest the kind too.
         let kind = if fields.at_address() { None } else { Some(fields.number()?) };
         let time_us = if fields.at_address() { None } else { Some(fields.number()?) };
-        let (address, size) = (fields.address()?, fields.number()?);
+        // V8 keeps a size in 32 bits; larger ones would overflow the sums in reports.
+        let (address, size) = (fields.address()?, u64::from(fields.number::<u32>()?));
         address.checked_add(size)?;
         let mut code =
             Self { tag, kind, time_us, address, size, name: fields.rest(), quoted: false, sfi: None, marker: b"" };
