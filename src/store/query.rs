@@ -122,7 +122,7 @@ fn as_query_fault(error: Error) -> Error {
 }
 
 fn stream(mut statement: Statement<'_>, sink: &mut dyn RowSink) -> Result<()> {
-    let columns: Vec<String> = statement.column_names().into_iter().map(String::from).collect();
+    let columns: Vec<String> = statement.column_names().map(String::from).collect();
     let mut rows = statement.raw_query();
     // A query that fails at once should not leave a header behind.
     let mut next = rows.next()?;
