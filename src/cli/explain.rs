@@ -16,6 +16,8 @@ use super::screen::{ACCENT, BOLD, DIM, FunctionLine, PLAIN, Page, WARNING, count
 
 const DEFAULT_ATTEMPTS: usize = 8;
 const MAX_CANDIDATES: usize = 20;
+const LOST_FRAME: &str = "V8's sampler skips the function that calls an inline-cache builtin, so these ticks may be a \
+    callee's. Record with --log-ic, and `report ic_sites` has the exact places.";
 
 /// Show all that is known of one function
 #[derive(Args)]
@@ -94,13 +96,15 @@ fn draw(explanation: &Explanation, missing_deopts: Option<&str>, limit: Option<u
     page.paragraph(PLAIN, 2, &shares.join(" · "));
     let tiers = explanation.tiers.iter().filter(|tier| tier.own_ticks > 0);
     let mut tiers: Vec<_> = tiers.filter_map(|row| Some(format!("{} {}", row.tier?.as_str(), row.own_ticks))).collect();
-    let inlined = function.own_ticks.saturating_sub(explanation.tiers.iter().map(|tier| tier.own_ticks).sum());
+    let in_its_code: u64 = explanation.tiers.iter().map(|tier| tier.own_ticks).sum();
+    let inlined = function.own_ticks.saturating_sub(in_its_code);
     tiers.extend(
         (inlined > 0 && !explanation.tiers.iter().any(|row| row.tier.is_none()))
             .then(|| format!("inlined into callers {inlined}")),
     );
     if !tiers.is_empty() {
-        page.paragraph(PLAIN, 2, &format!("ticks by tier: {}", tiers.join(", ")));
+        let remark = if in_its_code > function.own_ticks { ", with the functions that it inlines" } else { "" };
+        page.paragraph(PLAIN, 2, &format!("ticks by tier{remark}: {}", tiers.join(", ")));
     }
     if let Some(reason) = &function.bailout_reason {
         page.paragraph(WARNING, 2, &format!("V8 will not optimize it: {reason}"));
@@ -108,6 +112,9 @@ fn draw(explanation: &Explanation, missing_deopts: Option<&str>, limit: Option<u
     draw_related(&mut page, "Callers", "", &explanation.callers);
     draw_related(&mut page, "Callees", "", &explanation.callees);
     draw_related(&mut page, "Own time beyond self", "builtins and native code that it calls", &explanation.spent_in);
+    if explanation.spent_in.first().is_some_and(|top| is_inline_cache(&top.name)) {
+        page.paragraph(DIM, 2, LOST_FRAME);
+    }
     draw_source(&mut page, explanation);
 
     if !explanation.attempts.is_empty() {
@@ -142,6 +149,10 @@ fn draw(explanation: &Explanation, missing_deopts: Option<&str>, limit: Option<u
     page
 }
 
+fn is_inline_cache(name: &str) -> bool {
+    ["LoadIC", "StoreIC"].iter().any(|kind| name.trim_start_matches("Keyed").starts_with(kind))
+}
+
 fn draw_related(page: &mut Page, title: &str, remark: &str, related: &[Related]) {
     if related.is_empty() {
         return;
@@ -161,7 +172,7 @@ fn draw_source(page: &mut Page, explanation: &Explanation) {
     let unplaced =
         explanation.function.own_ticks.saturating_sub(explanation.source.iter().map(|line| line.ticks).sum());
     let rest =
-        if unplaced > 0 { format!("; {unplaced} more are on other lines or have no position") } else { String::new() };
+        if unplaced > 0 { format!("; {unplaced} more on other lines or without a position") } else { String::new() };
     page.heading("Source", &format!("own ticks by line{rest}"));
     let digits = last.line.to_string().len();
     let texts = explanation.source.iter().filter_map(|line| line.text.as_ref()).filter(|text| !text.trim().is_empty());

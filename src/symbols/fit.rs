@@ -33,9 +33,13 @@ pub(super) fn load_bias<'d, R: ReadRef<'d>>(file: &File<'d, R>, library: &Librar
                     (offset, _) => offset,
                 };
                 let end = offset.checked_add(segment.size())?;
-                let fits = PAGE_SIZES.iter().any(|page| end.checked_next_multiple_of(*page) == Some(extent));
-                let bias = bias(segment.address().wrapping_sub(offset));
-                (fits && (bias == 0 || file.kind() != ObjectKind::Executable)).then_some(bias)
+                let skipped = PAGE_SIZES.iter().find_map(|page| {
+                    let skipped = end.checked_next_multiple_of(*page)?.checked_sub(extent)?;
+                    // Node 8 and older log the mapping's own start.
+                    (skipped == 0 || skipped == offset - offset % page).then_some(skipped)
+                })?;
+                let bias = bias(segment.address().wrapping_sub(offset).wrapping_add(skipped));
+                (bias == 0 || file.kind() != ObjectKind::Executable).then_some(bias)
             })
         }
     }

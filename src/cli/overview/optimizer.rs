@@ -28,7 +28,8 @@ const FINDINGS: [(&str, &str); 5] = [
     (
         "most deopts",
         "SELECT function_id, deopts || '× ' || coalesce(reason, kind) || coalesce(' in ' || name, '') AS name, script, line, col
-         FROM deopt_sites WHERE run_id = ?1 AND lost_code > 0 ORDER BY lost_code DESC, first_ms LIMIT 1",
+         FROM deopt_sites WHERE run_id = ?1 AND lost_code > 0 AND coalesce(reason, line) IS NOT NULL
+         ORDER BY lost_code DESC, first_ms LIMIT 1",
     ),
     (
         "bailout",
@@ -46,6 +47,11 @@ const FINDINGS: [(&str, &str); 5] = [
          FROM ic_sites WHERE run_id = ?1 AND worst_state = 'megamorphic' ORDER BY own_ticks DESC, maps DESC LIMIT 2",
     ),
 ];
+
+/// With thousands separators, like the counts beside it.
+fn grouped(number: u64) -> String {
+    counted(number, "").trim_end_matches([' ', 's']).into()
+}
 
 pub(super) fn draw(page: &mut Page, scope: &Scope<'_>, next: &mut Vec<Suggestion>) -> Result<()> {
     let Some(summary) = scope.report::<OptSummary>()?.pop() else { return Ok(()) };
@@ -72,7 +78,12 @@ pub(super) fn draw(page: &mut Page, scope: &Scope<'_>, next: &mut Vec<Suggestion
     page.heading("Optimizer", "");
     let optimized = summary.optimized_functions.zip(summary.functions).zip(summary.optimizations).map(
         |((optimized, all), times)| {
-            format!("{optimized} of {} optimized, in {}", counted(all, "function"), counted(times, "attempt"))
+            format!(
+                "{} of {} optimized, in {}",
+                grouped(optimized),
+                counted(all, "function"),
+                counted(times, "attempt")
+            )
         },
     );
     let kinds = [
@@ -83,7 +94,7 @@ pub(super) fn draw(page: &mut Page, scope: &Scope<'_>, next: &mut Vec<Suggestion
     ];
     let kinds: Vec<_> = kinds
         .iter()
-        .filter_map(|(count, kind)| Some(format!("{} {kind}", count.filter(|count| *count > 0)?)))
+        .filter_map(|(count, kind)| Some(format!("{} {kind}", grouped(count.filter(|count| *count > 0)?))))
         .collect();
     let deopts = match summary.lost_code {
         None => "deopts not recorded".into(),

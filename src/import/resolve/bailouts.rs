@@ -51,7 +51,7 @@ pub(super) fn resolve(logged: Vec<LoggedBailout>, names: &mut Names) -> Vec<Bail
         };
         match bailout.function {
             Some(function) => {
-                drop(names.functions.rows[function].bailout_reason.get_or_insert_with(|| bailout.reason.clone()))
+                names.functions.rows[function].bailout_reason.get_or_insert_with(|| bailout.reason.clone());
             }
             None => names.notes.detail(NoteKind::AmbiguousBailout, &bailout.name),
         }

@@ -17,7 +17,7 @@ pub(super) fn adopt(sites: &mut [Site], code: &[Code], code_range: u64) -> Optio
     let mut builtins: Vec<_> = listed.map(|(index, code)| (code.address, code.size, CodeId::at(index))).collect();
     builtins.sort_unstable();
     let (first, last) = (builtins.first()?.0, builtins.last()?);
-    let span = last.0 + last.1 - first;
+    let span = last.0.checked_add(last.1)? - first;
 
     // The end counts as inside, since a call can be a builtin's last instruction.
     let find = |copy: u64, address: u64| {

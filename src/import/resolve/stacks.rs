@@ -195,7 +195,7 @@ impl Builder<'_> {
         if let Some(function) = function.filter(|_| category == Category::Wait) {
             return (self.child(top, function), None, None);
         }
-        if let Some(name) = self.waiting(top, category, state) {
+        if let Some(name) = self.waiting(top, function, category, state) {
             let waiting = self.names.functions.named(Category::Wait, name);
             return (self.child(top, waiting), None, function);
         }
@@ -214,11 +214,21 @@ impl Builder<'_> {
     }
 
     /// What to call a tick that is waiting, although the code at its pc does not say so.
-    fn waiting(&self, top: Top, category: Category, state: VmState) -> Option<&'static str> {
+    fn waiting(&self, top: Top, leaf: Option<FunctionId>, category: Category, state: VmState) -> Option<&'static str> {
         if state.is_waiting() && category != Category::Js {
             return Some(if state == VmState::AtomicsWait { "(Atomics.wait)" } else { "(idle)" });
         }
         let is_native = matches!(category, Category::Native | Category::Library | Category::Unknown);
+        // Up to Node 12 no state tells of these two, and a stripped libc does not either.
+        if is_native && self.names.dialect.has_bare_core_modules() {
+            let name = |function: FunctionId| &*self.names.functions.rows[function].name;
+            match top.node.map(|node| name(self.tree.nodes[node].frame.function)) {
+                Some("v8::internal::Builtin_AtomicsWait") => return Some("(Atomics.wait)"),
+                // Node 8's event loop polls through `syscall`.
+                None if state == VmState::External && leaf.map(name) == Some("syscall") => return Some("(idle)"),
+                _ => {}
+            }
+        }
         let caller = self.function_at(top.innermost_js.filter(|_| is_native)?.0)?;
         (self.spawn_sync.contains(&caller) && matches!(state, VmState::Js | VmState::External))
             .then_some("(child process)")
