@@ -17,7 +17,11 @@ impl LogBuilder {
 
     /// Each tick comes this long after the last.
     pub fn with_interval(interval_us: u64) -> Self {
-        Self { text: format!("v8-version,12,4,254,21,-node.56,0\nprofiler,begin,{interval_us}\n"), time_us: 0, interval_us }
+        Self {
+            text: format!("v8-version,12,4,254,21,-node.56,0\nprofiler,begin,{interval_us}\n"),
+            time_us: 0,
+            interval_us,
+        }
     }
 
     /// Any record; `{time}` stands for the current time.
@@ -35,7 +39,11 @@ impl LogBuilder {
     /// `field` is `NAME SCRIPT:LINE:COLUMN`, and `marker` the tier's.
     pub fn function(self, field: &str, extent: Range<u64>, marker: &str) -> Self {
         let (kind, size) = (if matches!(marker, "~" | "") { 9 } else { 12 }, extent.end - extent.start);
-        self.line(&format!("code-creation,JS,{kind},{{time}},{:#x},{size},{field},{:#x},{marker}", extent.start, Self::sfi(field)))
+        self.line(&format!(
+            "code-creation,JS,{kind},{{time}},{:#x},{size},{field},{:#x},{marker}",
+            extent.start,
+            Self::sfi(field)
+        ))
     }
 
     /// The address that `function` gives this function's SharedFunctionInfo.

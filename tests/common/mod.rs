@@ -62,7 +62,8 @@ pub fn project_file(path: &str) -> PathBuf {
 
 /// Something that `.ci/run` installs, such as `node-20/bin/node` or `node_modules/typescript`.
 pub fn tool(path: &str) -> PathBuf {
-    let folder = std::env::var_os("V8PROF_TOOLS").expect("this test needs the tools that .ci/run installs and names in V8PROF_TOOLS");
+    let folder = std::env::var_os("V8PROF_TOOLS")
+        .expect("this test needs the tools that .ci/run installs and names in V8PROF_TOOLS");
     let path = Path::new(&folder).join(path);
     assert!(path.exists(), "{} is missing; .ci/run installs it", path.display());
     path

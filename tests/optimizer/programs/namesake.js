@@ -1,0 +1,3 @@
+exports.twin = function twin(x) {
+  return x - 1;
+};
