@@ -81,12 +81,12 @@ impl FunctionStarts {
     /// The last function to start before the position holds it, unless that one is nested and has
     /// ended already. Its column shows that it is not: it is declared at the margin, or as far in
     /// as every function before it.
-    fn holder(&mut self, functions: &Vec<Function>, script: ScriptId, position: Position) -> Option<FunctionId> {
+    fn holder(&mut self, functions: &[Function], script: ScriptId, position: Position) -> Option<FunctionId> {
         let starts = self.0.get_or_insert_with(|| Self::index(functions)).get(&script)?;
         let (&(start, nearest), earlier) =
             starts[..starts.partition_point(|start| start.0 <= position)].split_last()?;
         let lead = |(start, id): &(Position, FunctionId)| {
-            (start.col? as usize).checked_sub(functions[*id].logged_name.len() + 1)
+            (start.col? as usize).checked_sub(functions[id.index()].logged_name.len() + 1)
         };
         let own_lead = lead(&(start, nearest));
         let shares_line = earlier.last().is_some_and(|other| other.0.line == start.line);

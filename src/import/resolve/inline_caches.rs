@@ -5,19 +5,19 @@ use foldhash::HashMap;
 use super::Names;
 use crate::import::replay::{LoggedCaches, Site};
 use crate::import::rows::{IcEvent, IcEvents, InlineCache, Place};
-use crate::model::{Category, FunctionId, Position};
+use crate::model::{Category, FunctionId, Id, Position};
 use crate::v8log::Text;
 
 const VARIOUS: &str = "(various)";
 
-pub(super) fn resolve(logged: LoggedCaches, sites: &Vec<Site>, names: &mut Names) -> (Vec<InlineCache>, IcEvents) {
+pub(super) fn resolve(logged: LoggedCaches, sites: &[Site], names: &mut Names) -> (Vec<InlineCache>, IcEvents) {
     let mut caches = Vec::<InlineCache>::new();
     let mut indexes = HashMap::default();
     let mut merged = Vec::new();
     for cache in logged.caches {
         let position =
             u32::try_from(cache.line).ok().zip(cache.col.try_into().ok()).map(|(line, col)| Position::new(line, col));
-        let (function, place) = locate(sites[cache.site], position, names);
+        let (function, place) = locate(sites[cache.site.index()], position, names);
         let property = cache.key.map_or_else(|| VARIOUS.into(), |key| Text::Content.decode(&key, names.dialect));
         // Destructuring loads several named properties at one position.
         let name = (!cache.kind.contains("Keyed") && !cache.kind.contains("ArrayLiteral")).then(|| property.clone());
