@@ -30,9 +30,8 @@ pub fn for_reading(table: &Table, shows_run: bool, sink: &mut dyn RowSink) -> io
         (Value::Null, name) if name.ends_with("_deopts") => "not recorded".into(),
         (other, _) => other.clone(),
     };
-    let mut trimmed = Table::default();
-    trimmed.columns =
+    let columns =
         shown.iter().map(|(_, name)| if *name == "script" { "location".into() } else { (*name).clone() }).collect();
-    trimmed.rows = table.rows.iter().map(|row| shown.iter().map(|(at, name)| cell(row, *at, name)).collect()).collect();
-    trimmed.write_to(sink)
+    let rows = table.rows.iter().map(|row| shown.iter().map(|(at, name)| cell(row, *at, name)).collect()).collect();
+    Table { columns, rows }.write_to(sink)
 }

@@ -115,9 +115,10 @@ struct Locations {
 
 impl Locations {
     fn new(samples: &Samples) -> Self {
-        let (mut chains, mut of_node) = (Forest::default(), Vec::<(StackId, _)>::with_capacity(samples.nodes.len()));
+        let (mut chains, mut of_node) = (Forest::default(), Vec::with_capacity(samples.nodes.len()));
         for node in &samples.nodes {
-            let holder = node.parent.filter(|_| node.frame.inlined).map(|parent| of_node[parent]);
+            let holder: Option<(StackId, Option<StackId>)> =
+                node.parent.filter(|_| node.frame.inlined).map(|parent| of_node[parent]);
             of_node.push((
                 chains.child(holder.map(|holder| holder.0), node.frame.function),
                 holder.map_or(node.parent, |holder| holder.1),
@@ -144,8 +145,8 @@ impl Locations {
         let plain = (0..self.chains.nodes.len()).map(|index| ((StackId::at(index), 0), index as u64 + 1));
         let location = |((chain, line), id): ((StackId, u32), u64)| {
             let links = std::iter::successors(Some(chain), |link| self.chains.nodes[*link].parent);
-            let line = |link| Line {
-                function: Id::index(self.chains.nodes[link].frame) as u64 + 1,
+            let line = |link: StackId| Line {
+                function: self.chains.nodes[link].frame.index() as u64 + 1,
                 line: if link == chain { line.into() } else { 0 },
             };
             Location { id, lines: links.map(line).collect() }

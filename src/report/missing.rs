@@ -8,7 +8,7 @@ const NEEDS: &[(&[&str], &str, &str)] = &[
     (
         &["opt_summary", "function_opts", "opt_attempts", "deopt_sites", "deopt_stacks"],
         "SELECT 1 FROM runs WHERE id = ?1 AND deopts_logged",
-        "Deopts were not recorded: add --log-deopt to node's flags, or use `v8prof record`.",
+        "Deopts were not recorded, unless node had --log-deopt and there were none. Add that flag, or use `v8prof record`.",
     ),
     (
         &["ic_sites"],

@@ -83,7 +83,7 @@ pub fn record_log(major: u32, folder: &Path, arguments: &[&str]) -> PathBuf {
     command.args(["--prof", "--no-logfile-per-isolate", "--logfile=v8.log"]);
     command.arg(if major >= 16 { "--log-deopt" } else { "--log-source-code" });
     let output = command.args(arguments).output().unwrap();
-    // Node 8 sometimes dies of its own profiling signal while it exits.
-    assert!(output.status.success() || (major == 8 && output.status.code().is_none()), "{output:?}");
+    // Node 8 and 10 sometimes die of their own profiling signal while they exit.
+    assert!(output.status.success() || (major <= 10 && output.status.code().is_none()), "{output:?}");
     folder.join("v8.log")
 }
