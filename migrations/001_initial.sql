@@ -39,7 +39,7 @@ CREATE TABLE scripts (
   run_id    INTEGER NOT NULL,    -- Joins to runs.id.
   url       TEXT NOT NULL,       -- As V8 or the source map names it; (eval) for code without a name.
   path      TEXT NOT NULL,       -- The url, with file:// decoded. Views show this as `script`.
-  package   TEXT NOT NULL,       -- The package's name, or (app), (node), (deno) or (v8).
+  package   TEXT NOT NULL,       -- The package's name, or (app), (node), (deno), (v8) or, for `record`'s preload, (v8prof).
   source_id INTEGER              -- Joins to sources.id; NULL if the text was not logged or not kept.
 );
 CREATE INDEX scripts_by_run ON scripts (run_id);

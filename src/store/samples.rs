@@ -1,12 +1,18 @@
 //! Reads a run's ticks and stacks back into memory. The file may be anyone's, so every id is
 //! checked; in particular a parent must come before its child, which rules out cycles.
 
-use rusqlite::{Connection, Row};
+use std::ops::Range;
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags, Row};
 
 use super::{FirstId, FirstIds, corrupt};
 use crate::error::Result;
 use crate::model::{Id, RunId};
+use crate::parallel;
 use crate::samples::{Frame, Node, Sample, Samples};
+
+const MIN_NODES_FOR_TWO_READERS: usize = 50_000;
 
 fn first_and_count(connection: &Connection, table: &str, run: RunId) -> Result<(FirstId, usize)> {
     let sql = format!("SELECT coalesce(min(id), 0), count(*) FROM {table} WHERE run_id = ?");
@@ -60,22 +66,47 @@ pub(crate) fn load_samples(connection: &Connection, run: RunId, condition: &str)
     })?;
 
     let needed = samples.ticks.iter().map(|tick| tick.stack.index() + 1).max().unwrap_or(0);
+    let ids = FirstIds { run, function: functions.0, code: codes.0, line: lines.0, stack: stacks.0 };
+    let read = |connection: &Connection, range| read_nodes(connection, range, stacks.0, functions, codes);
+    // Our read lock keeps the file as it is, so a second connection sees the same rows.
+    let path =
+        connection.path().filter(|path| !path.is_empty() && needed > MIN_NODES_FOR_TWO_READERS).map(String::from);
+    let half = if path.is_some() { needed / 2 } else { needed };
+    let read_rest = || {
+        let second =
+            Connection::open_with_flags(path?, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)
+                .ok()?;
+        // A writer that is waiting for us admits no new reader.
+        second.busy_timeout(Duration::ZERO).and_then(|()| second.pragma_update(None, "trusted_schema", false)).ok()?;
+        read(&second, half..needed).ok()
+    };
+    let (first, rest) = parallel::join(|| read(connection, 0..half), read_rest)?;
+    samples.nodes = first?;
+    samples.nodes.extend(rest.map_or_else(|| read(connection, half..needed), Ok)?);
+    Ok((samples, ids))
+}
+
+fn read_nodes(
+    connection: &Connection,
+    range: Range<usize>,
+    first: FirstId,
+    functions: (FirstId, usize),
+    codes: (FirstId, usize),
+) -> Result<Vec<Node<Frame>>> {
+    let (start, end) = (first.0.saturating_add(range.start as i64), first.0.saturating_add(range.end as i64));
     let sql = format!(
-        "SELECT parent_id, function_id, code_id, inlined FROM stacks WHERE id >= {0} AND id < {0} + {needed} ORDER BY id",
-        stacks.0.0
+        "SELECT parent_id, function_id, code_id, inlined FROM stacks WHERE id >= {start} AND id < {end} ORDER BY id"
     );
+    let mut nodes = Vec::new();
     for_each_row(connection, &sql, |row| {
-        let parent = optional(row, 0, (stacks.0, samples.nodes.len()))?;
+        let parent = optional(row, 0, (first, range.start + nodes.len()))?;
         let frame = Frame {
             function: optional(row, 1, functions)??,
             code: optional(row, 2, codes)?,
             inlined: row.get(3).ok()?,
         };
-        samples.nodes.push(Node { parent, frame });
+        nodes.push(Node { parent, frame });
         Some(())
     })?;
-    if samples.nodes.len() != needed {
-        return Err(corrupt("rows of stacks are missing"));
-    }
-    Ok((samples, FirstIds { run, function: functions.0, code: codes.0, line: lines.0, stack: stacks.0 }))
+    if nodes.len() == range.len() { Ok(nodes) } else { Err(corrupt("rows of stacks are missing")) }
 }

@@ -17,6 +17,9 @@ pub(super) fn package_of(url: &str, has_bare_core_modules: bool) -> String {
     if url.starts_with("ext:") || url.starts_with("deno:") {
         return "(deno)".into();
     }
+    if parts.last() == Some(&"v8prof-preload.js") {
+        return "(v8prof)".into();
+    }
     if url.starts_with("native ") {
         return "(v8)".into();
     }
