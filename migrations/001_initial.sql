@@ -94,7 +94,7 @@ CREATE TABLE stacks (
   id          INTEGER PRIMARY KEY, -- Greater than the parent's.
   parent_id   INTEGER,             -- The caller's node; NULL for the outermost frame.
   function_id INTEGER NOT NULL,    -- Joins to functions.id.
-  code_id     INTEGER,             -- Joins to code_objects.id; for an inlined frame, the code that holds it.
+  code_id     INTEGER,             -- Joins to code_objects.id; for an inlined frame, the code that holds it. NULL for native code and frames that V8 skipped.
   inlined     INTEGER NOT NULL     -- 1 if the function had no frame of its own.
 );
 

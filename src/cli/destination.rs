@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use tempfile::TempPath;
 
 use super::exit::usage;
+use super::interrupt;
 use super::screen::Page;
 
 pub struct Destination {
@@ -117,6 +118,9 @@ impl Destination {
 
 impl Write for Destination {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if interrupt::is_raised() {
+            return Err(io::Error::other("interrupted"));
+        }
         self.out.write(bytes)
     }
 

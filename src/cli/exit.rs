@@ -21,7 +21,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     screen::error(format!("{error:#}"));
     match error.downcast_ref() {
         Some(Error::Usage(_)) => ExitCode::from(2),
-        Some(Error::Cancelled) => ExitCode::from(INTERRUPTED),
+        _ if super::interrupt::is_raised() => ExitCode::from(INTERRUPTED),
         _ => ExitCode::FAILURE,
     }
 }

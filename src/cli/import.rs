@@ -138,16 +138,6 @@ pub fn read_log(path: &Path, options: &ImportOptions) -> Result<(Log, ImportOpti
         let size = file.metadata()?.len();
         (Box::new(file), size)
     };
-    // The isolates of one process differ only in the address: isolate-0xADDRESS-PID-v8.log.
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    if let ["isolate", _, pid, _, ..] = name.split('-').collect::<Vec<_>>()[..] {
-        let folder =
-            std::path::absolute(path).ok().and_then(|path| Some(path.parent()?.to_string_lossy().into_owned()));
-        options.recording.get_or_insert_with(|| {
-            format!("{:016x}-{pid}", xxhash_rust::xxh3::xxh3_64(folder.unwrap_or_default().as_bytes()))
-        });
-    }
-
     let template = if size > 0 { "{msg} {wide_bar} {bytes}/{total_bytes}" } else { "{msg} {bytes}" };
     let bar = ProgressBar::new(size).with_style(ProgressStyle::with_template(template)?).with_message("Importing");
     if std::io::stderr().is_terminal() {

@@ -20,6 +20,10 @@ pub fn flag() -> Arc<AtomicBool> {
     FLAG.clone()
 }
 
+pub fn is_raised() -> bool {
+    FLAG.load(Ordering::Relaxed)
+}
+
 /// Says that the interruption has been dealt with, and the program goes on.
 pub fn clear() {
     FLAG.store(false, Ordering::Relaxed);
@@ -32,7 +36,7 @@ pub fn install() {
         }
         FLAG.store(true, Ordering::Relaxed);
         std::thread::sleep(GRACE);
-        if FLAG.load(Ordering::Relaxed) {
+        if is_raised() {
             std::process::exit(super::exit::INTERRUPTED.into());
         }
     };

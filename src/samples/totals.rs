@@ -73,9 +73,10 @@ impl Totals {
 
                 let Some(own) = samples.own_frame(tick.stack) else { continue };
                 in_segment.entry(own.function).or_default().own_ticks += 1;
-                code.entry((own.code.and_then(|_| holder(own.code)).unwrap_or(own).function, own.code))
-                    .or_default()
-                    .own_ticks += 1;
+                // A frame that V8 skipped has no code to count for.
+                if let Some(holder) = holder(own.code).filter(|_| own.code.is_some() || own == leaf) {
+                    code.entry((holder.function, own.code)).or_default().own_ticks += 1;
+                }
                 if own.function != leaf.function {
                     *spent_in.entry((own.function, leaf.function)).or_insert(0) += 1;
                 }

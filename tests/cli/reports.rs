@@ -44,7 +44,9 @@ fn every_view_is_listed_described_and_can_be_reported() {
     for view in catalog::views() {
         assert!(list.contains(view.name) && schema.contains(view.name), "{}", view.name);
         let columns: Vec<_> = view.columns.iter().map(|column| column.name).collect();
-        for filter in [&[][..], &["--from", "2"], &["--segment", "late"]] {
+        // A filter would recount only one run of a pair.
+        let filters = [&[][..], &["--from", "2"], &["--segment", "late"]];
+        for filter in filters.into_iter().filter(|filter| filter.is_empty() || view.name != "function_diff") {
             let csv = folder.stdout(&[&["report", view.name, "--format", "csv"], filter].concat());
             assert_eq!(csv.lines().next().unwrap(), columns.join(","));
         }

@@ -112,6 +112,19 @@ fn the_isolates_of_one_process_add_up() {
 }
 
 #[test]
+fn executions_that_got_the_same_pid_are_repeats() {
+    let loaded_at =
+        |start: u64| two_functions(100, 0).line(&format!("shared-library,[vdso],{start:#x},{:#x},0", start + 16));
+    let file = "isolate-0x1-7-v8.log";
+    let folder = store(&[
+        ("base", file, loaded_at(1 << 40)),
+        ("base", file, loaded_at(1 << 41)),
+        ("new", file, loaded_at(1 << 42)),
+    ]);
+    assert_eq!(rows(&folder)[0]["base_own_ms"], 100.0);
+}
+
+#[test]
 fn too_few_ticks_are_not_judged() {
     let folder = store(&[("base", "a.log", two_functions(5, 5)), ("new", "b.log", two_functions(80, 5))]);
     let (code, text) = gate(&folder, &["--fail-over", "10"]);

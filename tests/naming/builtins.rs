@@ -1,7 +1,7 @@
 //! V8's builtins, wherever they run.
 
 use crate::binaries::Elf;
-use crate::common::LogBuilder;
+use crate::common::{Ask, LogBuilder};
 use crate::symbols::{BASE, MAPPED, import_beside, library};
 use crate::{SELF_TICKS, rows};
 
@@ -54,4 +54,24 @@ fn own_ticks_go_to_the_innermost_javascript_frame() {
     let sql = "SELECT name, self_ticks, own_ticks, total_ticks FROM function_ticks WHERE category = 'js' ORDER BY name";
     assert_eq!(rows(&mut store, sql), ["main,1,1,7", "work,2,6,6"]);
     assert_eq!(rows(&mut store, "SELECT name, spent_in, ticks FROM spent_in"), ["work,LoadIC,4"]);
+}
+
+#[test]
+fn a_caller_that_v8_skips_is_put_back_where_its_call_site_has_one_callee() {
+    let (direct, dispatch, load) = (0x1010, 0x1020, 0x9010);
+    let mut store = LogBuilder::new()
+        .builtin("LoadIC", 0x9000..0x9100)
+        .code("main", 0x1000..0x1100)
+        .function("price /app/main.js:5:15", 0x2000..0x2100, "*")
+        .function("tax /app/main.js:9:13", 0x3000..0x3100, "*")
+        .ticks(20, 0, &[load, direct])
+        .ticks(4, 0, &[0x2010, direct])
+        .ticks(3, 0, &[0x2010, dispatch])
+        .ticks(3, 0, &[0x3010, dispatch])
+        .ticks(5, 0, &[load, dispatch])
+        .import();
+    assert_eq!(
+        store.csv("SELECT name, self_ticks, own_ticks FROM function_ticks ORDER BY name"),
+        "name,self_ticks,own_ticks\nLoadIC,25,0\nmain,0,5\nprice,7,27\ntax,3,3\n"
+    );
 }

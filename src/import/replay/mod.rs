@@ -14,7 +14,7 @@ use crate::symbols::Library;
 use crate::v8log::{CodeCreation, Deopt, Dialect, Record, Text, Tick};
 pub(super) use code::{LoggedCode, LoggedFunction};
 pub(super) use inline_caches::LoggedCaches;
-pub(super) use sampled::{Sampled, Site};
+pub(super) use sampled::{LoggedTick, Sampled, Site};
 
 pub(super) struct LoggedSource {
     pub script: i64,

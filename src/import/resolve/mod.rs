@@ -6,6 +6,7 @@ mod deopts;
 mod inline_caches;
 mod names;
 mod native;
+mod skipped_callers;
 mod stacks;
 mod turbo;
 
@@ -14,6 +15,7 @@ use super::replay::Replay;
 use super::rows::{Draft, Profile, Timeline, TreeWatcher};
 use crate::error::Result;
 use crate::model::NoteKind;
+use crate::symbols::Library;
 use names::Names;
 
 pub(super) fn draft(replay: Replay, options: &ImportOptions) -> Result<Draft> {
@@ -21,7 +23,7 @@ pub(super) fn draft(replay: Replay, options: &ImportOptions) -> Result<Draft> {
     if replay.code.is_empty() && !sampled.ticks.is_empty() {
         notes.count(NoteKind::NoCode, None);
     }
-    info.format = "v8log";
+    (info.format, info.process) = ("v8log", process_key(&options.name, &replay.libraries));
     info.deopts_logged =
         options.deopts_logged || !replay.deopts.is_empty() || (dialect.always_logs_deopts() && !replay.code.is_empty());
     let timeline = Timeline::new(replay.marks, sampled.ticks.len(), info.duration_us, &replay.code.rows);
@@ -60,4 +62,14 @@ pub(super) fn draft(replay: Replay, options: &ImportOptions) -> Result<Draft> {
         }
     };
     Ok(Draft { digests: replay.digests, notes, finish: Box::new(finish) })
+}
+
+/// The pid in `isolate-0xADDRESS-PID-v8.log`. Containers hand out the same pid every time, so where
+/// the libraries were loaded, which is random, is part of the key.
+fn process_key(log_name: &str, libraries: &[Library]) -> Option<String> {
+    let ["isolate", _, pid, _, ..] = crate::local_file::base_name(log_name).split('-').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    // The dynamic loader comes last, and addons loaded later come before it.
+    Some(format!("{pid}-{:x}", libraries.last().map_or(0, |library| library.start)))
 }

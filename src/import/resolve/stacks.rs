@@ -1,7 +1,7 @@
 //! Builds the call tree: restores inlined frames, and decides each tick's innermost frame and line.
 
-use super::Names;
 use super::names::SourceFrame;
+use super::{Names, skipped_callers};
 use crate::import::replay::{Sampled, Site};
 use crate::import::rows::{Lines, TreeWatcher};
 use crate::model::{Category, FunctionId, Id, LineId, NoteKind, SiteId, StackId, Tier, VmState};
@@ -26,6 +26,8 @@ struct Expansion {
 #[derive(Clone, Copy, Default)]
 struct Top {
     node: Option<StackId>,
+    /// The site of the last frame.
+    site: Option<SiteId>,
     innermost_js: Option<(SiteId, Role)>,
 }
 
@@ -42,6 +44,8 @@ struct Builder<'a> {
     /// Node's `spawnSync`, which blocks for as long as the child runs.
     spawn_sync: Vec<FunctionId>,
     collector: Option<FunctionId>,
+    /// By site.
+    callees: Vec<Option<FunctionId>>,
 }
 
 pub(super) type Pcs = Vec<(u64, Option<FunctionId>)>;
@@ -52,9 +56,11 @@ pub(super) fn build(
     names: &mut Names,
     watcher: TreeWatcher<'_>,
 ) -> (Samples, Pcs, Lines) {
-    let Sampled { sites, ticks: logged, added_frames, .. } = sampled;
+    // Moved out whole, so that the replay's look-up tables are freed now.
+    let Sampled { sites, ticks: logged, added_frames, .. } = { sampled };
     let mut builder = Builder {
         spawn_sync: spawn_sync_functions(names),
+        callees: skipped_callers::callees(&sites, &logged, &added_frames, names),
         names,
         sites: &sites,
         native,
@@ -107,6 +113,7 @@ impl Builder<'_> {
         for frame in &self.frames[expansion.first as usize..][..expansion.count.into()] {
             top.node = Some(self.tree.child(top.node, *frame));
         }
+        top.site = Some(site);
         if expansion.is_js {
             top.innermost_js = Some((site, role));
         }
@@ -205,9 +212,13 @@ impl Builder<'_> {
             let waiting = self.names.functions.named(Category::Wait, name);
             return (self.child(top, waiting), None, function);
         }
-        let is_handler = self.sites[leaf].code.is_some_and(|code| self.names.code.rows[code].tier == Tier::Handler);
-        if let Some(interpreted) = top.node.filter(|_| is_handler) {
+        let tier = self.sites[leaf].code.map(|code| self.names.code.rows[code].tier);
+        if let Some(interpreted) = top.node.filter(|_| tier == Some(Tier::Handler)) {
             return (interpreted, top.innermost_js, function);
+        }
+        // Which of its code objects was running, and at what line, is not known.
+        if let Some(skipped) = top.site.filter(|_| tier == Some(Tier::Builtin)).and_then(|site| self.callees[site]) {
+            top = Top { node: Some(self.child(top, skipped)), ..Top::default() };
         }
         let pushed = function.map(|_| self.push(top, leaf, Role::Leaf));
         match pushed.and_then(|top| top.node.map(|node| (node, top.innermost_js))) {

@@ -52,6 +52,8 @@ pub(super) struct RunInfo {
     pub v8_version: Option<String>,
     pub platform: Option<String>,
     pub description: Option<Description>,
+    /// The same for all isolates of one process, if the log tells which process it was.
+    pub process: Option<String>,
     pub interval_us: Option<i64>,
     pub duration_us: Option<i64>,
     pub deopts_logged: bool,

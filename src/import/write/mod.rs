@@ -160,7 +160,7 @@ fn insert_run(
             ":started_at": description.map(|description| &description.started_at),
             ":imported_at": chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true),
             ":batch_mate": batch_mate.map(|run| run.0),
-            ":recording": options.recording.as_ref().unwrap_or(digest),
+            ":recording": options.recording.as_ref().or(info.process.as_ref()).unwrap_or(digest),
             ":interval_us": info.interval_us,
             ":tick_us": profile.tick_us(),
             ":duration_us": info.duration_us,
