@@ -72,7 +72,7 @@ pub fn run(mut execute: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let history: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".v8prof_history"));
     history.as_ref().map(|file| editor.load_history(file));
 
-    let help = "End a query with `;`. Tab completes names, .tables lists them, and Ctrl-D or .quit leaves.";
+    let help = "End a query with `;`. Tab completes names, .tables lists them, Ctrl-D leaves.";
     screen::tell(help);
     loop {
         let input = match editor.readline("v8prof> ") {
@@ -83,7 +83,10 @@ pub fn run(mut execute: impl FnMut(&str) -> Result<()>) -> Result<()> {
         history.as_ref().map(|file| editor.append_history(file));
         match input.trim() {
             ".quit" | ".exit" | "quit" | "exit" => return Ok(()),
-            ".tables" => screen::tell(relations().map(|relation| relation.name).collect::<Vec<_>>().join(" ")),
+            ".tables" => {
+                let names = relations().map(|relation| relation.name).collect::<Vec<_>>().join("  ");
+                textwrap::wrap(&names, screen::terminal_width()).into_iter().for_each(screen::tell);
+            }
             command if is_command(command) => screen::tell(help),
             queries => {
                 if let Err(error) = statements(queries).0.into_iter().try_for_each(&mut execute) {

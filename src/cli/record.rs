@@ -50,6 +50,9 @@ impl Record {
             Store::open(db)?;
         }
         self.keep_logs.iter().try_for_each(|folder| create_folder(folder))?;
+        if self.repeat > 1 && stdin_is_redirected() {
+            screen::warn("all repeats share one stdin; if the program reads it, use `-- sh -c 'node app.js < FILE'`");
+        }
 
         let (mut batch, mut code) = (Batch::default(), 0);
         for _ in 0..self.repeat {
@@ -68,11 +71,12 @@ impl Record {
             let ending =
                 signals::run(&mut command).with_context(|| format!("cannot run {}", self.command[0].display()))?;
             code = ending.code;
-            match self.import(db, recording, key, options.turbo.map(|turbo| turbo.1)) {
+            match self.import(db, recording, key, options.turbo.as_ref().map(|turbo| turbo.1.clone())) {
                 Ok(imported) => batch = imported,
                 Err(error) if code != 0 => screen::error(format!("{error:#}")),
                 Err(error) => return Err(error),
             }
+            options.turbo.iter().for_each(|(filter, folder)| announce_turbo_files(filter, folder));
             if code != 0 || ending.was_signalled {
                 break;
             }
@@ -131,6 +135,29 @@ impl Record {
         }
         screen::tell(format!("The logs are in {}.", folder.display()));
         Ok(())
+    }
+}
+
+/// Whether stdin is a pipe or a file, which the first repeat may use up.
+#[cfg(unix)]
+fn stdin_is_redirected() -> bool {
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::FileTypeExt;
+    let metadata = std::io::stdin().as_fd().try_clone_to_owned().and_then(|fd| std::fs::File::from(fd).metadata());
+    metadata.is_ok_and(|metadata| metadata.is_file() || metadata.file_type().is_fifo())
+}
+
+#[cfg(not(unix))]
+fn stdin_is_redirected() -> bool {
+    false
+}
+
+fn announce_turbo_files(filter: &str, folder: &Path) {
+    // Only an empty folder can be removed this way.
+    if std::fs::remove_dir(folder).is_ok() {
+        screen::warn(format!("V8 wrote no Turbolizer files: TurboFan compiled no function that matches \"{filter}\""));
+    } else {
+        screen::tell(format!("The Turbolizer files are in {}.", screen::location(folder.to_str(), None, None)));
     }
 }
 

@@ -88,10 +88,10 @@ impl Page {
         let room = self.width.saturating_sub(bars + figures + 6);
         let names = widest(|row| &row.name).min((room * 2 / 5).max(room.saturating_sub(widest(|row| &row.location))));
         for row in rows {
-            let name = padded(
-                &shortened(&printable(&row.name), if row.location.is_empty() { room } else { names }, false),
-                names,
-            );
+            let name = match row.location.is_empty() {
+                true => shortened(&printable(&row.name), room, false).into_owned(),
+                false => padded(&shortened(&printable(&row.name), names, false), names),
+            };
             let location = shortened(&printable(&row.location), room - names, true).into_owned();
             let lead = format!("  {}", padded(&row.bar, bars));
             self.line(&[

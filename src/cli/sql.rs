@@ -69,6 +69,9 @@ impl Sql {
         let inputs: Vec<&Path> = [db].into_iter().chain(self.file.as_deref()).collect();
         self.output.write(&inputs, |sink| match store.query(query, &parameters, sink) {
             Err(Error::Query { message, offset: Some(offset) }) => Err(point_at(query, offset, &message)),
+            Err(Error::Query { message, .. }) if message.starts_with("no such table") => {
+                Err(anyhow!("{message}; `v8prof schema` lists the tables and views"))
+            }
             other => Ok(other?),
         })
     }
