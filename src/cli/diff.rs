@@ -24,6 +24,7 @@ const MIN_LISTED_PCT: f64 = 0.5;
 
 /// Compare two runs or labels, and fail on a regression
 #[derive(Args)]
+#[command(mut_arg("run", |run| run.hide(true)))]
 #[command(after_help = "Example:\n  v8prof diff main my-branch --fail-over 10 --fail-on-deopt-loop")]
 pub struct Diff {
     /// The run before: an id, or a label for all runs that carry it

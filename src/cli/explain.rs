@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use clap::Args;
 use v8prof::output::Format;
+use v8prof::output::text::printable;
 use v8prof::rows::FunctionTicks;
 use v8prof::{Attempt, Explanation, Related};
 
@@ -16,8 +17,7 @@ use super::screen::{ACCENT, BOLD, DIM, FunctionLine, PLAIN, Page, WARNING, count
 
 const DEFAULT_ATTEMPTS: usize = 8;
 const MAX_CANDIDATES: usize = 20;
-const LOST_FRAME: &str = "V8's sampler skips the function that calls an inline-cache builtin, so these ticks may be a \
-    callee's. Record with --log-ic, and `report ic_sites` has the exact places.";
+const IC_HINT: &str = "For the places of these accesses, record with --ics and see `report ic_sites`.";
 
 /// Show all that is known of one function
 #[derive(Args)]
@@ -60,7 +60,9 @@ impl Explain {
                 destination.write_page(&draw(&explanation, scope.why_empty("opt_attempts")?, limit))
             }
             Format::Json | Format::Jsonl => {
-                writeln!(destination, "{}", serde_json::to_string(&explanation)?)?;
+                let json = serde_json::to_string(&explanation)?;
+let shown = if destination.is_terminal() { printable(&json) } else { json.as_str().into() };
+writeln!(destination, "{shown}")?;
                 destination.commit()
             }
             _ => Err(usage("an explanation is no single table; use --format json, or `report VIEW --function NAME`")),
@@ -113,7 +115,7 @@ fn draw(explanation: &Explanation, missing_deopts: Option<&str>, limit: Option<u
     draw_related(&mut page, "Callees", "", &explanation.callees);
     draw_related(&mut page, "Own time beyond self", "builtins and native code that it calls", &explanation.spent_in);
     if explanation.spent_in.first().is_some_and(|top| is_inline_cache(&top.name)) {
-        page.paragraph(DIM, 2, LOST_FRAME);
+        page.paragraph(DIM, 2, IC_HINT);
     }
     draw_source(&mut page, explanation);
 

@@ -134,11 +134,16 @@ pub fn location(script: Option<&str>, line: Option<u32>, col: Option<u32>) -> St
         .fold(relative.unwrap_or(script).into(), |text: String, number| format!("{text}:{number}"))
 }
 
-/// A number with its noun, such as `1,234 ticks`.
-pub fn counted(number: u64, noun: &str) -> String {
+/// With thousands separators.
+pub fn grouped(number: u64) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {noun}{}", groups.join(","), if number == 1 { "" } else { "s" })
+    groups.join(",")
+}
+
+/// A number with its noun, such as `1,234 ticks`.
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
 pub fn duration(ms: f64) -> String {

@@ -25,7 +25,8 @@ fn v8_flags(major: u32, folder: &Path, options: &RecordOptions) -> Vec<OsString>
     flags.extend(options.interval_us.map(|interval| format!("--prof-sampling-interval={interval}").into()));
     if let Some((filter, turbo_folder)) = options.turbo.as_ref().filter(|_| major >= 10) {
         flags.extend([
-            "--trace-turbo".into(),
+            // The preload turns the tracing on. Given here, it would make V8 print a remark on stdout.
+            "--no-concurrent-recompilation".into(),
             format!("--trace-turbo-filter={filter}").into(),
             with_path("--trace-turbo-path", turbo_folder),
             with_path("--trace-turbo-cfg-file", &folder.join("turbo.cfg")),
@@ -51,6 +52,7 @@ pub(super) fn node_command(node: &Path, folder: &Path, options: &RecordOptions) 
 /// The value of `DENO_V8_FLAGS`, with the user's own flags last.
 pub(super) fn for_deno(folder: &Path, options: &RecordOptions) -> OsString {
     let mut flags = v8_flags(CURRENT_MAJOR, folder, options);
+    flags.extend(options.turbo.iter().map(|_| "--trace-turbo".into()));
     flags.extend(std::env::var_os("DENO_V8_FLAGS").filter(|given| !given.is_empty()));
     flags.join(",".as_ref())
 }

@@ -7,7 +7,7 @@ use v8prof::rows::OptSummary;
 
 use super::Suggestion;
 use super::time::explain_command;
-use crate::cli::screen::{DIM, FunctionLine, PLAIN, Page, counted, location};
+use crate::cli::screen::{DIM, FunctionLine, PLAIN, Page, counted, grouped, location};
 
 #[derive(Deserialize)]
 struct Finding {
@@ -43,15 +43,11 @@ const FINDINGS: [(&str, &str); 5] = [
     ),
     (
         "megamorphic",
-        "SELECT function_id, property || ' in ' || coalesce(name, '(unknown)') || ', ' || maps || ' shapes' AS name, script, line, col
-         FROM ic_sites WHERE run_id = ?1 AND worst_state = 'megamorphic' ORDER BY own_ticks DESC, maps DESC LIMIT 2",
+        "SELECT function_id, property || ' in ' || coalesce(name, '(unknown)') || iif(maps > 1, ', ' || maps || ' shapes', '') AS name,
+                script, line, col
+         FROM ic_sites WHERE run_id = ?1 AND worst_state = 'megamorphic' AND script NOT LIKE 'node:%' ORDER BY own_ticks DESC, maps DESC LIMIT 2",
     ),
 ];
-
-/// With thousands separators, like the counts beside it.
-fn grouped(number: u64) -> String {
-    counted(number, "").trim_end_matches([' ', 's']).into()
-}
 
 pub(super) fn draw(page: &mut Page, scope: &Scope<'_>, next: &mut Vec<Suggestion>) -> Result<()> {
     let Some(summary) = scope.report::<OptSummary>()?.pop() else { return Ok(()) };

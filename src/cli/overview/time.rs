@@ -85,7 +85,9 @@ pub(super) fn draw(
     page.heading("Top functions", "own time, then self time; own includes the builtins and native code called");
     page.functions(&lines);
 
-    if let Some(hottest) = functions.iter().find(|function| function.script.is_some()) {
+    // Users cannot change Node's own functions.
+    let is_theirs = |function: &&FunctionTicks| function.script.as_ref().is_some_and(|script| !script.starts_with("node:"));
+    if let Some(hottest) = functions.iter().find(is_theirs) {
         next.push((explain_command(scope, &hottest.name, hottest.function_id)?, "its hot lines, callers and deopts"));
     }
     next.push(("tree --bottom-up".into(), "who calls the hot functions"));
