@@ -10,5 +10,5 @@ module.exports = [
   js.configs.recommended,
   { ignores: browserScripts, languageOptions: { globals: globals.node } },
   { files: ['**/*.js'], ignores: browserScripts, languageOptions: { sourceType: 'commonjs' } },
-  { files: browserScripts, languageOptions: { sourceType: 'script', globals: globals.browser } },
+  { files: browserScripts, languageOptions: { sourceType: 'module', globals: globals.browser } },
 ];
