@@ -138,11 +138,13 @@ fn draw(
         .map_err(|cause| Error::Output(io::Error::other(cause)))?;
     let (picture, end) = svg.split_at(memchr::memmem::rfind(&svg, b"</svg>").unwrap_or(svg.len()));
     out.write_all(picture)?;
+    // inferno runs neighbours of one colour together, and its search button is barely visible.
+    out.write_all(b"<style>#frames rect { stroke: #fff; stroke-width: 0.4 } #search { opacity: 0.8 }</style>")?;
     for (index, (name, [r, g, b])) in legend.iter().enumerate() {
-        let x = 10 + 110 * index;
+        let x = 10 + 120 * index;
         write!(
             out,
-            r#"<rect x="{x}" y="44" width="12" height="12" fill="rgb({r},{g},{b})"/><text x="{}" y="54">{name}</text>"#,
+            r#"<rect x="{x}" y="33" width="12" height="12" fill="rgb({r},{g},{b})"/><text x="{}" y="43">{name}</text>"#,
             x + 16
         )?;
     }

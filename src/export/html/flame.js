@@ -77,10 +77,12 @@ export function drawFlame(data, kinds, openFunction) {
         style: `left: ${left}%; width: ${width}%; top: ${node.depth * ROW_PIXELS}px; background: ${node.kind.colour}`,
         onclick: () => go(node, node),
         onmouseenter: () => (byId('frame-text').textContent = describe(node)),
-      }, [width * area.clientWidth > 2400 && node.name]);
+      }, [width * area.clientWidth > 2400 && node.name.replace(/^v8::internal::/, '')]);
     });
     const depth = shown.reduce((deepest, node) => Math.max(deepest, node.depth), 0);
     area.replaceChildren(element('div', { style: `height: ${(depth + 1) * ROW_PIXELS}px` }, frames));
+
+    byId('depth').textContent = area.scrollHeight > area.clientHeight ? `Scroll for all ${depth + 1} levels` : '';
 
     let matched = 0;
     for (const waiting = text ? [root] : []; waiting.length; ) {

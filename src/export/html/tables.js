@@ -19,7 +19,7 @@ import { byId, element, emptyState, grouped, inputById, link, locationCell, loca
 
 const DRAWN_ROWS = 200;
 /** Kept when the segment changes. */
-let chosenView = 'function_ticks';
+let chosenView = '';
 
 /** @param {Cell} a @param {Cell} b */
 function compareCells(a, b) {
@@ -46,9 +46,9 @@ function tableFooter(table) {
 
 /** @param {ViewTable} table @param {(id: number, name: string) => void} openFunction */
 function drawTable(table, openFunction) {
+  byId('filter').hidden = !table.rows.length;
   if (!table.rows.length) {
     byId('table').replaceChildren(emptyState(table.empty));
-    byId('filter').oninput = null;
     return;
   }
   const valueIn = (/** @type {Cell[]} */ row, /** @type {string} */ name) => row[table.columns.indexOf(name)];
@@ -110,5 +110,5 @@ export function drawTables(tables, openFunction) {
     });
   }
   byId('tabs').replaceChildren(...tabs);
-  choose(chosenView);
+  choose(chosenView || (tables.find((table) => table.rows.length) ?? tables[0]).view);
 }

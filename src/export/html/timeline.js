@@ -13,6 +13,7 @@ const STATE_COLOURS = {
   bytecode_compiler: '#edca6e',
   parser: '#62b58a',
   external: '#9486d1',
+  idle: 'var(--rule)',
 };
 const stateColour = (/** @type {string} */ state) => STATE_COLOURS[state] ?? '#9aa3b0';
 
@@ -24,10 +25,10 @@ const stateColour = (/** @type {string} */ state) => STATE_COLOURS[state] ?? '#9
 export function drawTimeline({ timeline, states, whyNoTicks }, marks, hasMoreMarks) {
   const legend = states.map((row) => legendEntry(stateColour(row.vm_state), `${row.vm_state} ${row.pct.toFixed(1)}%`));
   const mostDeopts = Math.max(0, ...(timeline?.deopts ?? []));
-  if (mostDeopts) legend.push(legendEntry('#d6452c', 'deopts, below the ticks'));
+  if (mostDeopts) legend.push(legendEntry('#d6452c', states.length ? 'deopts, below the ticks' : 'deopts'));
   if (hasMoreMarks) legend.push(element('span', {}, ['Only the first marks are drawn.']));
   byId('states').replaceChildren(...legend);
-  if (!timeline || !states.length) {
+  if (!timeline || !(states.length || mostDeopts || marks.length)) {
     byId('timeline').replaceChildren(emptyState(states.length ? 'This log has no times.' : whyNoTicks));
     return;
   }
@@ -50,7 +51,7 @@ export function drawTimeline({ timeline, states, whyNoTicks }, marks, hasMoreMar
   });
   const strip = deopts.map((count) => element('div', { title: `${count} deopts`, style: `opacity: ${count && 0.3 + (0.7 * count) / mostDeopts}` }));
   byId('timeline').replaceChildren(
-    element('div', { className: 'bins', role: 'img', ariaLabel: 'Ticks by VM state over time' }, [...bins, ...flags]),
+    element('div', { className: states.length ? 'bins' : 'bins no-ticks', role: 'img', ariaLabel: 'Ticks by VM state over time' }, [...bins, ...flags]),
     element('div', { className: 'deopts' }, strip),
     element('div', { className: 'axis' }, [0, 1, 2, 3, 4].map((step) => element('span', {}, [duration((step * durationMs) / 4)]))),
   );
