@@ -93,7 +93,9 @@ impl Process {
         (text.ignore_unknown, text.call_graph_size, text.only_summary) =
             (self.ignore_unknown, self.call_graph_size, self.only_summary);
         let mut selection = Selection::default();
-        (selection.from_ms, selection.to_ms) = self.range.unwrap_or_default();
+        let (start, end) = self.range.unwrap_or_default();
+        // Their range includes its last microsecond.
+        (selection.from_ms, selection.to_ms) = (start, end.map(|end| end + 0.001));
         selection.state = text.state.filter(|_| self.preprocess);
 
         let (scope, mut out) = (store.select(&selection)?, Destination::open(None, &[])?);
