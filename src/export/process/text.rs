@@ -198,10 +198,7 @@ impl Report<'_> {
         for node in samples.merged_tree(true, pruning, |frame| ranks[frame.function], |_| 0) {
             let (row, ticks) = (&self.rows[by_name[node.key]], node.ticks as usize);
             shown_path.truncate(node.depth + 1);
-            let is_ignored = options.ignore_unknown && row.section == Section::Unaccounted;
-            let Some(parent) =
-                shown_path.get(node.depth).copied().filter(|parent| ticks * 100 >= *parent && !is_ignored)
-            else {
+            let Some(parent) = shown_path.get(node.depth).copied().filter(|parent| ticks * 100 >= *parent) else {
                 continue;
             };
             if node.depth == 0 && std::mem::replace(&mut has_rows, true) {
