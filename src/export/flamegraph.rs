@@ -31,7 +31,8 @@ pub fn flamegraph(scope: &Scope<'_>, bottom_up: bool, out: impl Write) -> Result
 
     let mut palette = PaletteMap::default();
     let label = |node: &crate::samples::Merged<_>| {
-        format!("{} [{}]", frame_label(&flame.functions[node.key], true), KINDS[node.tint].0)
+        let name = frame_label(&flame.functions[node.key], true);
+        format!("{} [{}]", name.strip_prefix("v8::internal::").unwrap_or(&name), KINDS[node.tint].0)
     };
     let named = flame.nodes.iter().map(|node| (label(node), KINDS[node.tint].1));
     for (name, [r, g, b]) in named.chain([MERGED, ""].map(|name| (name.into(), [232; 3]))) {

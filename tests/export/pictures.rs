@@ -103,6 +103,19 @@ fn the_page_keeps_names_and_source_as_text() {
 }
 
 #[test]
+fn labels_and_paths_stay_text() {
+    let markup = "</script><img src=x onerror=alert(1)>";
+    let log = sample_log().function(&format!("f /app/{}.js:1:1", markup.replace(' ', "/")), 0x7000..0x7100, "~");
+    let folder = Folder::holding(log.mark(markup).ticks(5, 0, &[0x7010]).text);
+    folder.run(&["import", "--label", markup, "v8.log"]);
+    for format in ["html", "flamegraph"] {
+        assert!(!folder.run(&["export", format]).contains("<img"), "{format}");
+    }
+    let part = &page_data(&folder.run(&["export", "html"]))["parts"][3];
+    assert_eq!([&part["segment"], &part["summary"]["label"]], [markup; 2]);
+}
+
+#[test]
 fn no_source_leaves_the_excerpts_out() {
     assert!(!Folder::sample().run(&["export", "html", "--no-source"]).contains("kept in the source"));
 }

@@ -81,5 +81,6 @@ fn speedscope_reads_all_three_formats() {
     let but_last = counts(self_ticks().into_iter().chain([("(garbage collector)".into(), -1)]));
     assert_eq!(ticks_in("a.cpuprofile", &["export", "cpuprofile"]), but_last);
     let ticks = ticks_in("a.v8log.json", &["process", "--preprocess", "v8.log"]);
-    assert_eq!((ticks.values().sum::<i64>(), ticks["parse"], ticks["render"]), (TICKS, 50, 20), "{ticks:?}");
+    // It draws nothing for the GC ticks, whose address is unknown.
+    assert_eq!((ticks.values().sum::<i64>(), ticks["parse"], ticks["render"]), (TICKS - 10, 50, 20), "{ticks:?}");
 }
