@@ -77,7 +77,7 @@ function detailSections(detail, openFunction) {
   return [
     paragraph(locationOf(facts), 'faint'),
     paragraph(shares.join(' · ')),
-    paragraph(tiers.length ? `Own ticks by tier, where it is not inlined: ${tiers.join(', ')}` : ''),
+    paragraph(tiers.length ? `Ticks by tier, in its own code objects and what they inline: ${tiers.join(', ')}` : ''),
     paragraph(facts.bailout_reason ? `V8 will not optimize it: ${facts.bailout_reason}` : '', 'warning'),
     paragraph(detail.deopt_loop ? 'Deopt loop: it lost three or more optimized versions at one site for one reason.' : '', 'warning'),
     ...titled('Own ticks by line', sourceRows(detail.source), 'table', 'source'),
