@@ -16,6 +16,12 @@ use crate::store::Store;
 
 const MAX_FRAMES: usize = 10_000;
 const MERGED: &str = "(too small to draw)";
+/// inferno runs neighbours of one colour together, and unchanged frames and its search button are barely visible.
+const STYLE: &str = r#"<style>
+#frames rect { stroke: #fff; stroke-width: 0.4 }
+#frames rect[fill="rgb(250,250,250)"] { fill: rgb(232,232,232) }
+#search { opacity: 0.8 }
+</style>"#;
 
 /// Draws the main run, coloured by the kind of time.
 pub fn flamegraph(scope: &Scope<'_>, bottom_up: bool, out: impl Write) -> Result<()> {
@@ -103,7 +109,7 @@ pub fn differential_flamegraph(store: &mut Store, sides: [&Selection; 2], out: i
         (before + after > 0.0).then(|| format!("{} {before:.0} {after:.0}", names.join(";")))
     };
     let lines: Vec<String> = lines.into_iter().filter_map(line).collect();
-    let legend = [("slower", [255, 110, 110]), ("unchanged", [240; 3]), ("faster", [110, 110, 255])];
+    let legend = [("slower", [255, 110, 110]), ("unchanged", [232; 3]), ("faster", [110, 110, 255])];
     draw(
         &lines,
         base_options("Time after, and the change in self time".into(), "µs"),
@@ -139,8 +145,7 @@ fn draw(
         .map_err(|cause| Error::Output(io::Error::other(cause)))?;
     let (picture, end) = svg.split_at(memchr::memmem::rfind(&svg, b"</svg>").unwrap_or(svg.len()));
     out.write_all(picture)?;
-    // inferno runs neighbours of one colour together, and its search button is barely visible.
-    out.write_all(b"<style>#frames rect { stroke: #fff; stroke-width: 0.4 } #search { opacity: 0.8 }</style>")?;
+    out.write_all(STYLE.as_bytes())?;
     for (index, (name, [r, g, b])) in legend.iter().enumerate() {
         let x = 10 + 120 * index;
         write!(
