@@ -16,6 +16,12 @@ use crate::store::Store;
 
 const MAX_FRAMES: usize = 10_000;
 const MERGED: &str = "(too small to draw)";
+/// inferno runs neighbours of one colour together, and unchanged frames and its search button are barely visible.
+const STYLE: &str = r#"<style>
+#frames rect { stroke: #fff; stroke-width: 0.4 }
+#frames rect[fill="rgb(250,250,250)"] { fill: rgb(232,232,232) }
+#search { opacity: 0.8 }
+</style>"#;
 
 /// Draws the main run, coloured by the kind of time.
 pub fn flamegraph(scope: &Scope<'_>, bottom_up: bool, out: impl Write) -> Result<()> {
@@ -31,7 +37,8 @@ pub fn flamegraph(scope: &Scope<'_>, bottom_up: bool, out: impl Write) -> Result
 
     let mut palette = PaletteMap::default();
     let label = |node: &crate::samples::Merged<_>| {
-        format!("{} [{}]", frame_label(&flame.functions[node.key], true), KINDS[node.tint].0)
+        let name = frame_label(&flame.functions[node.key], true);
+        format!("{} [{}]", name.strip_prefix("v8::internal::").unwrap_or(&name), KINDS[node.tint].0)
     };
     let named = flame.nodes.iter().map(|node| (label(node), KINDS[node.tint].1));
     for (name, [r, g, b]) in named.chain([MERGED, ""].map(|name| (name.into(), [232; 3]))) {
@@ -102,7 +109,7 @@ pub fn differential_flamegraph(store: &mut Store, sides: [&Selection; 2], out: i
         (before + after > 0.0).then(|| format!("{} {before:.0} {after:.0}", names.join(";")))
     };
     let lines: Vec<String> = lines.into_iter().filter_map(line).collect();
-    let legend = [("slower", [255, 110, 110]), ("unchanged", [240; 3]), ("faster", [110, 110, 255])];
+    let legend = [("slower", [255, 110, 110]), ("unchanged", [232; 3]), ("faster", [110, 110, 255])];
     draw(
         &lines,
         base_options("Time after, and the change in self time".into(), "µs"),
@@ -138,11 +145,12 @@ fn draw(
         .map_err(|cause| Error::Output(io::Error::other(cause)))?;
     let (picture, end) = svg.split_at(memchr::memmem::rfind(&svg, b"</svg>").unwrap_or(svg.len()));
     out.write_all(picture)?;
+    out.write_all(STYLE.as_bytes())?;
     for (index, (name, [r, g, b])) in legend.iter().enumerate() {
-        let x = 10 + 110 * index;
+        let x = 10 + 120 * index;
         write!(
             out,
-            r#"<rect x="{x}" y="44" width="12" height="12" fill="rgb({r},{g},{b})"/><text x="{}" y="54">{name}</text>"#,
+            r#"<rect x="{x}" y="33" width="12" height="12" fill="rgb({r},{g},{b})"/><text x="{}" y="43">{name}</text>"#,
             x + 16
         )?;
     }
