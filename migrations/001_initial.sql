@@ -81,6 +81,7 @@ CREATE TABLE code_objects (
   turbo_file  TEXT                 -- The --trace-turbo file of this code, from `import --turbo`.
 );
 CREATE INDEX code_objects_by_run ON code_objects (run_id, segment_id);
+CREATE INDEX attempts_by_function ON code_objects (run_id, function_id, attempt) WHERE attempt IS NOT NULL;
 
 -- One row per optimized code object and function inlined into it.
 CREATE TABLE inlinings (

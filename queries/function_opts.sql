@@ -33,10 +33,17 @@ SELECT e.run_id, e.function_id, f.name, f.script, f.line, f.col, e.optimizations
          WHERE d.function_id = e.function_id AND d.loses_code AND p.line IS NOT NULL
          GROUP BY p.script_id, p.line, p.col, d.reason HAVING count(*) >= 3)
        END AS deopt_loop
-FROM (SELECT run_id, function_id, sum(optimizations) AS optimizations, sum(eager) AS eager, sum(soft) AS soft,
-             sum(lazy) AS lazy, sum(invalidated) AS invalidated, sum(lost) AS lost
-      FROM _opt_events
-      GROUP BY run_id, function_id) AS e
+FROM (SELECT c.run_id, c.function_id,
+             (SELECT count(*) FROM _chosen_code
+              WHERE run_id = c.run_id AND function_id = c.function_id AND attempt IS NOT NULL) AS optimizations,
+             count(d.id) AS deopts, coalesce(sum(d.loses_code), 0) AS lost,
+             coalesce(sum(d.kind = 'eager'), 0) AS eager, coalesce(sum(d.kind = 'soft'), 0) AS soft,
+             coalesce(sum(d.kind = 'lazy'), 0) AS lazy, coalesce(sum(d.kind = 'invalidated'), 0) AS invalidated
+      FROM code_objects AS c
+      LEFT JOIN _chosen_deopts AS d ON d.function_id = c.function_id AND d.kind <> 'tiering' AND NOT d.by_collector
+      WHERE c.attempt = 1
+      GROUP BY c.run_id, c.function_id) AS e
 JOIN runs AS r ON r.id = e.run_id
 JOIN _functions AS f ON f.id = e.function_id
-LEFT JOIN _function_totals AS t ON t.run_id = e.run_id AND t.function_id = e.function_id;
+LEFT JOIN _function_totals AS t ON t.run_id = e.run_id AND t.function_id = e.function_id
+WHERE e.optimizations + e.deopts > 0;

@@ -18,8 +18,11 @@ CREATE VIEW never_optimized AS
 SELECT f.run_id, f.function_id, f.name, f.script, f.line, f.col, f.self_ticks, f.own_ticks, f.own_pct, f.bailout_reason
 FROM function_ticks AS f
 JOIN runs AS r ON r.id = f.run_id
-WHERE r.code_logged AND f.category = 'js' AND f.self_pct >= 1
-  AND NOT EXISTS (SELECT 1 FROM code_objects AS c
-                  WHERE c.run_id = f.run_id AND c.attempt IS NOT NULL
-                    AND (c.function_id = f.function_id
-                         OR EXISTS (SELECT 1 FROM inlinings WHERE code_id = c.id AND function_id = f.function_id)));
+WHERE r.code_logged AND f.self_pct >= 1
+  -- CASE keeps the search from running for builtins, where it would have to read everything.
+  AND CASE WHEN f.category = 'js' THEN NOT EXISTS (
+        SELECT 1 FROM code_objects AS c
+        WHERE c.run_id = f.run_id AND c.attempt IS NOT NULL
+          AND (c.function_id = f.function_id
+               OR EXISTS (SELECT 1 FROM inlinings WHERE code_id = c.id AND function_id = f.function_id)))
+      END;

@@ -27,7 +27,7 @@ SELECT r.id AS run_id,
          (SELECT count(DISTINCT function_id) FROM deopts WHERE run_id = r.id AND loses_code)
        END AS deoptimized_functions,
        CASE WHEN r.code_logged THEN
-         (SELECT count(attempt) FROM _chosen_code WHERE run_id = r.id)
+         (SELECT count(*) FROM _chosen_code WHERE run_id = r.id AND attempt IS NOT NULL)
        END AS optimizations,
        CASE WHEN r.deopts_logged THEN
          (SELECT count(*) FROM _chosen_deopts WHERE run_id = r.id AND kind = 'eager')

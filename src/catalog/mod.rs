@@ -19,7 +19,7 @@ const VIEW_FILES: &[(&str, &str)] = view_files! {
     "run_summary" "vm_state_ticks" "function_ticks" "code_ticks" "call_edges" "spent_in" "line_ticks"
     "package_ticks" "opt_summary" "function_opts" "opt_attempts" "deopt_sites" "deopt_stacks" "bailouts"
     "never_optimized" "ic_sites" "segments" "segment_vm_states" "segment_functions" "spans" "function_diff"
-    "_functions" "_opt_events" "_chosen_code" "_chosen_deopts" "_chosen_bailouts" "_chosen_segments"
+    "_functions" "_chosen_code" "_chosen_deopts" "_chosen_bailouts" "_chosen_segments"
     "_chosen_spans"
 };
 

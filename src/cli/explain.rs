@@ -17,7 +17,7 @@ use super::screen::{ACCENT, BOLD, DIM, FunctionLine, PLAIN, Page, WARNING, count
 
 const DEFAULT_ATTEMPTS: usize = 8;
 const MAX_CANDIDATES: usize = 20;
-const IC_HINT: &str = "For the places of these accesses, record with --ics and see `report ic_sites`.";
+const IC_HINT: &str = "Some of these may be a callee's. With --ics, `report ic_sites` has the exact places.";
 
 /// Show all that is known of one function
 #[derive(Args)]
@@ -61,8 +61,8 @@ impl Explain {
             }
             Format::Json | Format::Jsonl => {
                 let json = serde_json::to_string(&explanation)?;
-let shown = if destination.is_terminal() { printable(&json) } else { json.as_str().into() };
-writeln!(destination, "{shown}")?;
+                let shown = if destination.is_terminal() { printable(&json) } else { json.as_str().into() };
+                writeln!(destination, "{shown}")?;
                 destination.commit()
             }
             _ => Err(usage("an explanation is no single table; use --format json, or `report VIEW --function NAME`")),
@@ -102,7 +102,7 @@ fn draw(explanation: &Explanation, missing_deopts: Option<&str>, limit: Option<u
     let inlined = function.own_ticks.saturating_sub(in_its_code);
     tiers.extend(
         (inlined > 0 && !explanation.tiers.iter().any(|row| row.tier.is_none()))
-            .then(|| format!("inlined into callers {inlined}")),
+            .then(|| format!("inlined or of unknown tier {inlined}")),
     );
     if !tiers.is_empty() {
         let remark = if in_its_code > function.own_ticks { ", with the functions that it inlines" } else { "" };

@@ -29,7 +29,6 @@ pub(super) struct Flame {
     pub functions: Vec<FunctionInfo>,
     /// Each is tinted by the kind that most of its ticks were.
     pub nodes: Vec<Merged<FunctionId>>,
-    pub ticks: usize,
 }
 
 impl Flame {
@@ -60,7 +59,7 @@ impl Flame {
             let mut is_kept = is_kept.into_iter();
             nodes.retain(|_| is_kept.next() == Some(true));
         }
-        Ok(Self { functions, nodes, ticks })
+        Ok(Self { functions, nodes })
     }
 
     /// Visits each node with the labels from its root to it, joined by semicolons.

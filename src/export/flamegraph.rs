@@ -28,7 +28,7 @@ pub fn flamegraph(scope: &Scope<'_>, bottom_up: bool, out: impl Write) -> Result
     let flame = Flame::of(scope, bottom_up, Some(MAX_FRAMES))?;
     // What the drawn children and the node itself do not account for was pruned.
     let mut pruned: Vec<u32> = flame.nodes.iter().map(|node| node.ticks - node.ending).collect();
-    let (mut path, mut pruned_roots) = (Vec::new(), flame.ticks as u32);
+    let (mut path, mut pruned_roots) = (Vec::new(), scope.samples()?.0.ticks.len() as u32);
     for (index, node) in flame.nodes.iter().enumerate() {
         path.truncate(node.depth);
         *path.last().map_or(&mut pruned_roots, |parent: &usize| &mut pruned[*parent]) -= node.ticks;

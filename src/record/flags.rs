@@ -25,7 +25,7 @@ fn v8_flags(major: u32, folder: &Path, options: &RecordOptions) -> Vec<OsString>
     flags.extend(options.interval_us.map(|interval| format!("--prof-sampling-interval={interval}").into()));
     if let Some((filter, turbo_folder)) = options.turbo.as_ref().filter(|_| major >= 10) {
         flags.extend([
-            // The preload turns the tracing on. Given here, it would make V8 print a remark on stdout.
+            // The preload turns the tracing itself on.
             "--no-concurrent-recompilation".into(),
             format!("--trace-turbo-filter={filter}").into(),
             with_path("--trace-turbo-path", turbo_folder),

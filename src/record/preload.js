@@ -10,7 +10,7 @@ const vm = require('vm');
 
 /** @typedef {(this: unknown, ...parameters: any[]) => any} Method */
 
-/** @type {{recorder: number}} */
+/** @type {{recorder: number, options: {turbo: unknown}}} */
 const settings = JSON.parse(fs.readFileSync(path.join(__dirname, 'settings.json'), 'utf8'));
 
 // Our flags come first and end with this file. A worker cannot be given V8's flags, so they must go.
@@ -130,6 +130,8 @@ function describeRun() {
   log(`v8prof-run:${bytes.replace(/[^\w ./:{}-]/g, percentEncoded)}`);
 }
 
+// On the command line, this flag would make V8 print a remark on the program's stdout.
+if (settings.options.turbo) require('v8').setFlagsFromString('--trace-turbo');
 markTimingCalls();
 preloadInWorkers();
 describeRun();

@@ -176,7 +176,7 @@ impl Scope<'_> {
         for run in &self.runs {
             let other = (*run != self.main_run()).then(|| self.load_samples(*run)).transpose()?;
             let (samples, ids) = other.as_ref().map_or_else(|| self.samples(), Ok)?;
-            store::write_totals(connection, *ids, &Totals::of(samples))?;
+            store::write_totals(connection, *ids, &Totals::of(samples)?)?;
             store::count_ic_events(connection, *run, &self.window("segment_id", "first_us", "last_us"))?;
         }
         store::shadow_views(connection, |view| match view {

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::Samples;
 use crate::model::{Category, CodeId, FunctionId, Id, LineId, StackId, VmState};
+use crate::parallel;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Counts {
@@ -44,14 +45,14 @@ fn sorted<K: Ord + Copy + Hash, V>(map: HashMap<K, V>) -> Vec<(K, V)> {
 }
 
 impl Totals {
-    pub fn of(samples: &Samples) -> Self {
+    pub fn of(samples: &Samples) -> std::io::Result<Self> {
         let mut totals = Self { ticks: samples.ticks.len(), ..Self::default() };
-        let counts = totals.count_innermost(samples);
-        let (inclusive, edges) = count_inclusive(samples);
+        let (counts, (inclusive, edges)) =
+            parallel::join(|| totals.count_innermost(samples), || count_inclusive(samples))?;
         let functions = counts.into_iter().zip(inclusive).enumerate().filter(|(_, (_, total))| *total > 0);
         totals.functions = functions.map(|(index, (counts, total))| (FunctionId::at(index), counts, total)).collect();
         totals.edges = edges;
-        totals
+        Ok(totals)
     }
 
     /// Counts what depends only on the top of each stack. Returns self and own ticks by function.

@@ -8,13 +8,13 @@ use msvc_demangler::DemangleFlags;
 pub(crate) struct Symbol {
     /// Without parameters and template arguments, so overloads and instances add up.
     pub name: Arc<str>,
-    /// As the linker has it.
-    pub mangled: Arc<str>,
+    /// As the linker has it, unless the name comes from the instructions.
+    pub mangled: Option<Arc<str>>,
 }
 
 impl Symbol {
     pub(super) fn demangle(mangled: &str) -> Self {
-        Self { name: short_name(mangled).into(), mangled: mangled.into() }
+        Self { name: short_name(mangled).into(), mangled: Some(mangled.into()) }
     }
 }
 

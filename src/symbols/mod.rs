@@ -3,6 +3,7 @@
 mod debug_file;
 mod demangle;
 mod fit;
+pub(crate) mod futex;
 mod lookup;
 
 use std::path::{Path, PathBuf};
@@ -67,10 +68,15 @@ fn resolve_in(
         };
         let debug_data = debug_file::find(&file, path, request.folders);
         let debug_file = debug_data.as_ref().and_then(|data| object::File::parse(data).ok());
-        return match debug_file {
+        let mut symbols = match debug_file {
             Some(debug_file) => fit::checked_symbols(&debug_file, bias, request),
             None => fit::checked_symbols(&file, bias, request),
-        };
+        }?;
+        for (symbol, address) in symbols.iter_mut().zip(request.addresses).filter(|(symbol, _)| symbol.is_none()) {
+            *symbol = futex::is_call_at(&file, address.wrapping_sub(bias))
+                .then(|| Symbol { name: futex::NAME.into(), mangled: None });
+        }
+        return Ok(symbols);
     }
     Err(fault)
 }

@@ -181,6 +181,39 @@ fn blocked_threads_are_waiting_even_with_a_stripped_libc() {
 }
 
 #[test]
+#[ignore = "needs objcopy, objdump and an x64 glibc"]
+fn a_futex_call_in_a_stripped_libc_is_waiting() {
+    let folder = tempdir().unwrap();
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    let mapping = maps.lines().find(|line| line.ends_with("/libc.so.6") && line.contains("r-xp")).unwrap();
+    let fields: Vec<&str> = mapping.split([' ', '-']).filter(|field| !field.is_empty()).collect();
+    let hex = |text: &str| u64::from_str_radix(text.trim().trim_end_matches(':'), 16).unwrap();
+    let (libc, extent) = (fields[fields.len() - 1], hex(fields[1]) - hex(fields[0]) + hex(fields[4]));
+    let stripped = folder.path().join("libc.so.6").to_str().unwrap().to_owned();
+    stdout_of(Command::new("objcopy").args([
+        "-S",
+        "-R",
+        ".gnu_debuglink",
+        "-R",
+        ".note.gnu.build-id",
+        libc,
+        &stripped,
+    ]));
+
+    let listing = stdout_of(Command::new("objdump").args(["-d", "--no-show-raw-insn", &stripped]));
+    let lines: Vec<&str> = listing.lines().collect();
+    let calls =
+        lines.windows(3).filter(|lines| lines[0].ends_with("$0xca,%eax") && lines[1].trim_end().ends_with("syscall"));
+    let returns = calls.filter_map(|lines| lines[2].split_once('\t')).map(|(address, _)| hex(address));
+    let start = 0x7000_0000;
+    let log =
+        crate::common::LogBuilder::new().line(&format!("shared-library,{stripped},{start:#x},{:#x},0", start + extent));
+    let store = returns.fold(log, |log, address| log.tick(start + address)).import();
+    assert!(self_ticks(&store, "name = '(futex call)' AND category = 'wait'") > 0);
+    assert_eq!(self_ticks(&store, "category = 'library'"), 0);
+}
+
+#[test]
 #[ignore = "needs Node"]
 fn webassembly_has_its_category() {
     for major in [12, 16, 20, 26] {

@@ -86,7 +86,8 @@ pub(super) fn draw(
     page.functions(&lines);
 
     // Users cannot change Node's own functions.
-    let is_theirs = |function: &&FunctionTicks| function.script.as_ref().is_some_and(|script| !script.starts_with("node:"));
+    let is_theirs =
+        |function: &&FunctionTicks| function.script.as_ref().is_some_and(|script| !script.starts_with("node:"));
     if let Some(hottest) = functions.iter().find(is_theirs) {
         next.push((explain_command(scope, &hottest.name, hottest.function_id)?, "its hot lines, callers and deopts"));
     }

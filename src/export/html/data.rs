@@ -58,6 +58,8 @@ struct Function {
 
 pub(super) fn page(store: &mut Store, selection: &Selection, with_source: bool) -> Result<Json> {
     let mut selection = selection.clone();
+    // A page has no rows to pick, so here too a function narrows the ticks.
+    selection.focus = selection.function.take().or(selection.focus);
     selection.run = RunChoice::Id(store.select(&selection)?.main_run());
     let scope = store.select(&selection)?;
     let mut parts = vec![part(&scope, WHOLE, with_source)?];
@@ -125,13 +127,17 @@ fn table(scope: &Scope<'_>, view: &str, title: &str, limit: usize) -> Result<Jso
     let empty = match relation.and_then(|relation| scope.unfit_filter(relation)) {
         Some(flag) => format!("{flag} cannot apply to this table."),
         None => {
-            scope.write_view(view, Some(limit + 1), &mut table)?;
-            sql = Some(scope.view_query(view, None)?);
+            let query = scope.view_query(view, None)?;
+            // The view goes by self time, which would cut a function whose time is all in builtins.
+            let order = relation.map_or("", |relation| relation.order);
+            let weight = if view == "function_ticks" { "max(own_ticks, self_ticks) DESC," } else { "" };
+            let heaviest = format!("SELECT * FROM ({query}) ORDER BY {weight} {order} LIMIT {limit}");
+            scope.stream(&format!("SELECT * FROM ({heaviest}) ORDER BY {order}"), &[], &mut table)?;
+            sql = Some(query);
             scope.why_empty(view)?.unwrap_or("There are none.").into()
         }
     };
-    let is_cut = table.rows.len() > limit;
-    table.rows.truncate(limit);
+    let is_cut = table.rows.len() == limit;
     if sql.is_some() {
         table.write_to(&mut *output::writer(&mut csv, &Format::Csv.into()))?;
     }

@@ -102,13 +102,15 @@ fn builtins_by_symbol(names: &Names) -> HashMap<String, CodeId> {
 
 fn native_function(symbol: Option<&Symbol>, library: &Library) -> Function {
     let function = match symbol {
-        Some(symbol) if is_blocking(&symbol.name) => Function::new(Category::Wait, &symbol.name),
+        Some(symbol) if is_blocking(&symbol.name) || *symbol.name == *symbols::futex::NAME => {
+            Function::new(Category::Wait, &symbol.name)
+        }
         Some(symbol) => Function::new(Category::Native, &symbol.name),
         None => Function::new(Category::Library, base_name(&library.path)),
     };
     Function {
         library: Some(library.path.clone()),
-        symbol: symbol.map(|symbol| symbol.mangled.to_string()),
+        symbol: symbol.and_then(|symbol| symbol.mangled.as_deref()).map(String::from),
         ..function
     }
 }

@@ -17,7 +17,7 @@ use crate::store::{self, FirstId, FirstIds};
 
 /// Nodes handed to the writer at a time, and how many such batches may wait.
 const NODES_PER_BATCH: usize = 32 << 10;
-const BATCHES_IN_FLIGHT: usize = 8;
+const BATCHES_IN_FLIGHT: usize = 4;
 
 /// What is known of a run before its rows.
 struct Identity<'a> {
@@ -126,7 +126,7 @@ fn write_run(
     };
     let (notes, totals) = parallel::join(write, build).map_err(|cause| options.refuse(cause))?;
     let notes = notes?;
-    store::write_totals(connection, ids, &totals)?;
+    store::write_totals(connection, ids, &totals.map_err(|cause| options.refuse(cause))?)?;
     if identity.replaced.is_some() {
         store::delete_unused_sources(connection)?;
     }
