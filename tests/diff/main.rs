@@ -96,6 +96,8 @@ fn a_slowdown_fails_the_gate_and_is_named_but_the_same_change_amid_noise_does_no
     let (code, text) = gate(&steady, &["--fail-over", "10"]);
     assert_eq!(code, 3);
     assert!(text.contains("Regression: hot (/app/a.js:1:9) went from 400 ms to 600 ms (+50.0%)"), "{text}");
+    // 50% was seen, but the noise allows for less than 48%.
+    assert_eq!(gate(&steady, &["--fail-over", "48"]).0, 0);
     assert_eq!(gate(&steady, &["--fail-over", "60"]).0, 0);
     assert_eq!(gate(&sides([100, 400, 700], [250, 600, 950]), &["--fail-over", "10"]).0, 0);
 }

@@ -15,7 +15,7 @@ function countNodes(node) {
   return count;
 }
 
-for (let round = 0; round < 80; round++) {
+for (let round = 0; round < 70; round++) {
   countNodes(acorn.parse(text, { ecmaVersion: 2020 }));
-  checksum(8 * Number(process.argv[2]));
+  checksum(16 * Number(process.argv[2]));
 }

@@ -39,12 +39,9 @@ impl<'a> Judge<'a> {
             });
             let [base_ms, new_ms] = series.map(Series::mean);
             let is_large = base_ms >= floors[0] || new_ms >= floors[1];
-            Change {
-                base_ms,
-                new_ms,
-                p_value: (can_judge && is_large).then(|| noise::p_value(series, self.common_noise)),
-                significant: false,
-            }
+            let (p_value, margin_ms) =
+                (can_judge && is_large).then(|| noise::test(series, self.common_noise)).flatten().unzip();
+            Change { base_ms, new_ms, p_value, margin_ms, significant: false }
         };
         let changes: Vec<Change> = pairs.iter().map(change).collect();
         let verdicts = noise::significant(&changes.iter().map(|change| change.p_value).collect::<Vec<_>>());

@@ -69,6 +69,8 @@ pub struct Change {
     pub new_ms: f64,
     /// The chance of such a difference if nothing had changed; `None` if it is too small to test.
     pub p_value: Option<f64>,
+    /// With 95% confidence, the true change is no more than this below the one seen.
+    pub margin_ms: Option<f64>,
     /// Whether it stands out from the noise, allowing for all that was tested with it.
     pub significant: bool,
 }
@@ -84,9 +86,9 @@ impl Change {
         (self.base_ms > 0.0).then(|| 100.0 * self.ms() / self.base_ms)
     }
 
-    /// Whether it is significantly slower, and by more than `pct` percent.
+    /// Whether it is significantly slower, and by more than `pct` percent even after its margin.
     pub fn exceeds(&self, pct: f64) -> bool {
-        self.significant && self.new_ms > self.base_ms * (1.0 + pct / 100.0)
+        self.significant && self.margin_ms.is_some_and(|margin| self.ms() - margin > self.base_ms * pct / 100.0)
     }
 }
 

@@ -5,7 +5,9 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// How many degrees of freedom the noise common to all functions counts for, beside a function's own.
 const PRIOR_FREEDOM: f64 = 8.0;
 /// The accepted chance that anything unchanged is called significant.
-pub(super) const ALPHA: f64 = 0.02;
+const ALPHA: f64 = 0.02;
+/// How sure it must be that a change is past a threshold.
+const CONFIDENCE: f64 = 0.95;
 
 /// One quantity on one side: its time in each recording.
 #[derive(Clone, Copy)]
@@ -50,20 +52,20 @@ pub(super) fn common_noise<'a>(all: impl Iterator<Item = Series<'a>>) -> f64 {
     if weight > 0.0 { (excess / weight).max(0.0) } else { 0.0 }
 }
 
-/// The chance of so large a difference between two sides that are really alike.
-pub(super) fn p_value(sides: [Series<'_>; 2], common_noise: f64) -> f64 {
+/// The chance of so large a difference between two sides that are really alike, and by how much
+/// the true difference may fall short of the one seen.
+pub(super) fn test(sides: [Series<'_>; 2], common_noise: f64) -> Option<(f64, f64)> {
     let freedom: f64 = sides.iter().map(|side| side.count() - 1.0).sum();
     let observed: f64 = sides.iter().map(|side| side.squares() / side.expected_variance(common_noise)).sum();
     let scale = (PRIOR_FREEDOM + observed) / (PRIOR_FREEDOM + freedom);
     let variance =
         |side: &Series<'_>| (scale * side.expected_variance(common_noise)).max(side.sampling_variance()) / side.count();
-    let t = (sides[1].mean() - sides[0].mean()).abs() / sides.iter().map(variance).sum::<f64>().sqrt();
-    // Sampling error alone is known, not estimated.
-    let freedom = if freedom > 0.0 { PRIOR_FREEDOM + freedom } else { f64::INFINITY };
-    StudentsT::new(0.0, 1.0, freedom)
-        .ok()
-        .filter(|_| t.is_finite())
-        .map_or(1.0, |distribution| 2.0 * distribution.sf(t))
+    let error = sides.iter().map(variance).sum::<f64>().sqrt();
+    let t = (sides[1].mean() - sides[0].mean()).abs() / error;
+    // Sampling error alone is known, not estimated, which is as good as very many recordings.
+    let freedom = if freedom > 0.0 { PRIOR_FREEDOM + freedom } else { 1000.0 };
+    let distribution = StudentsT::new(0.0, 1.0, freedom).ok().filter(|_| t.is_finite())?;
+    Some((2.0 * distribution.sf(t), error * distribution.inverse_cdf(CONFIDENCE)))
 }
 
 /// Which of many tests are significant, by Holm's method. `None` stands for one not made.
