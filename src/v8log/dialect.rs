@@ -62,6 +62,11 @@ impl Dialect {
         self.before(8, 4)
     }
 
+    /// The size in `code-creation` includes the tables that follow the instructions.
+    pub fn counts_tables_as_code(self) -> bool {
+        self.before(8, 9)
+    }
+
     /// Whether `--prof` alone writes `code-deopt` records.
     pub fn always_logs_deopts(self) -> bool {
         self.version.is_some_and(|version| ((6, 2)..(8, 9)).contains(&version))

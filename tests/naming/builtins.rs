@@ -74,4 +74,9 @@ fn a_caller_that_v8_skips_is_put_back_where_its_call_site_has_one_callee() {
         store.csv("SELECT name, self_ticks, own_ticks FROM function_ticks ORDER BY name"),
         "name,self_ticks,own_ticks\nLoadIC,25,0\nmain,0,5\nprice,7,27\ntax,3,3\n"
     );
+
+    // V8's own processor shows only the frames that it logged.
+    let (scope, mut text) = (store.select(&Default::default()).unwrap(), Vec::new());
+    v8prof::export::process_text(&scope, &Default::default(), &mut text).unwrap();
+    assert!(String::from_utf8(text).unwrap().contains("Builtin: LoadIC\n     25  100.0%    JS: ~main "));
 }

@@ -12,7 +12,7 @@ use crate::samples::{Forest, Frame, Samples};
 pub use json::preprocess_json;
 pub use text::{ProcessOptions, process_text};
 
-/// A run as V8's tick processor sees it: no inlined frames, and the code at the pc where our
+/// A run as V8's tick processor sees it: no inlined or skipped frames, and the code at the pc where our
 /// stacks say only that the thread was collecting or waiting.
 struct RealFrames {
     samples: Samples,
@@ -33,8 +33,14 @@ impl RealFrames {
                 && functions[frame.function].library.is_none()
         };
 
+        let tiers = scope.tiers(run)?;
+        let was_skipped = |frame: Frame| {
+            frame.code.is_none() && !tiers.is_empty() && functions[frame.function].category == Category::Js
+        };
+        let is_real = |frame: Frame| !frame.inlined && !is_placeholder(frame) && !was_skipped(frame);
+
         let mut tree = Forest::default();
-        let places = samples.graft(&mut tree, |frame| (!frame.inlined && !is_placeholder(frame)).then_some(frame));
+        let places = samples.graft(&mut tree, |frame| is_real(frame).then_some(frame));
         let mut functions = functions.clone();
         let mut unknown: Option<FunctionId> =
             functions.iter().position(|function| function.category == Category::Unknown).map(Id::at);
@@ -53,7 +59,7 @@ impl RealFrames {
             });
         }
         samples.nodes = tree.nodes;
-        Ok(Self { samples, functions, tiers: scope.tiers(run)? })
+        Ok(Self { samples, functions, tiers })
     }
 
     /// Numbers the distinct keys of the frames from 0, in the order of the nodes.

@@ -57,19 +57,22 @@ pub(super) fn link(folder: &Path, names: &mut Names) -> Result<()> {
     // Where an address was reused for the same function and size, the order of attempts decides.
     files.sort_by_cached_key(|name| (optimization_id(name), name.clone()));
 
-    let mut attempts = HashMap::<_, Vec<usize>>::default();
-    for (index, code) in names.code.rows.iter().enumerate().rev().filter(|(_, code)| code.attempt.is_some()) {
-        attempts
-            .entry((code.address, code.size, names.functions.rows[code.function].logged_name.clone()))
-            .or_default()
-            .push(index);
+    let mut attempts = HashMap::<_, Vec<(usize, u64)>>::default();
+    for (index, code) in names.code.rows.iter().enumerate().filter(|(_, code)| code.attempt.is_some()) {
+        let name = names.functions.rows[code.function].logged_name.clone();
+        attempts.entry((code.address, name)).or_default().push((index, code.size));
     }
+    let has_tables = names.dialect.counts_tables_as_code();
+    let mut take = |(address, size, name): (u64, u64, String)| {
+        let candidates = attempts.get_mut(&(address, name))?;
+        let at = candidates.iter().position(|(_, logged)| *logged == size || (has_tables && *logged > size))?;
+        Some(candidates.remove(at).0)
+    };
     for name in files {
         let path = folder.join(&name);
         let json = local_file::read(&path, MAX_FILE_BYTES).map_err(|_| "cannot be read");
         let attempt = json.and_then(|json| identify(&json));
-        match attempt.and_then(|key| attempts.get_mut(&key).and_then(Vec::pop).ok_or("matches no attempt of this run"))
-        {
+        match attempt.and_then(|key| take(key).ok_or("matches no attempt of this run")) {
             Ok(index) => names.code.rows[index].turbo_file = Some(path.to_string_lossy().into()),
             Err(fault) => names.notes.detail(NoteKind::TurboFile, format!("{name} {fault}")),
         }
