@@ -14,7 +14,7 @@ use crate::report::{Scope, Selection};
 use crate::samples::Forest;
 use crate::store::Store;
 
-const MAX_FRAMES: usize = 10_000;
+const MAX_FRAMES: usize = 6000;
 const MERGED: &str = "(too small to draw)";
 /// inferno runs neighbours of one colour together, and unchanged frames and its search button are barely visible.
 const STYLE: &str = r#"<style>
