@@ -186,9 +186,10 @@ fn a_futex_call_in_a_stripped_libc_is_waiting() {
     let folder = tempdir().unwrap();
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
     let mapping = maps.lines().find(|line| line.ends_with("/libc.so.6") && line.contains("r-xp")).unwrap();
-    let fields: Vec<&str> = mapping.split([' ', '-']).filter(|field| !field.is_empty()).collect();
+    let fields: Vec<&str> = mapping.split_whitespace().collect();
+    let (from, to) = fields[0].split_once('-').unwrap();
     let hex = |text: &str| u64::from_str_radix(text.trim().trim_end_matches(':'), 16).unwrap();
-    let (libc, extent) = (fields[fields.len() - 1], hex(fields[1]) - hex(fields[0]) + hex(fields[4]));
+    let (libc, extent) = (fields[fields.len() - 1], hex(to) - hex(from) + hex(fields[2]));
     let stripped = folder.path().join("libc.so.6").to_str().unwrap().to_owned();
     stdout_of(Command::new("objcopy").args([
         "-S",
