@@ -82,8 +82,9 @@ pub fn record_log(major: u32, folder: &Path, arguments: &[&str]) -> PathBuf {
     command.current_dir(folder).env("NODE_PATH", tool("node_modules"));
     command.args(["--prof", "--no-logfile-per-isolate", "--logfile=v8.log"]);
     command.arg(if major >= 16 { "--log-deopt" } else { "--log-source-code" });
-    let output = command.args(arguments).output().unwrap();
-    // Node 8 and 10 sometimes die of their own profiling signal while they exit.
-    assert!(output.status.success() || (major <= 10 && output.status.code().is_none()), "{output:?}");
+    command.args(arguments);
+    // Up to 12, Node sometimes dies of its own profiling signal while it exits.
+    let output = (0..10).map(|_| command.output().unwrap()).find(|output| output.status.code().is_some());
+    assert!(output.as_ref().is_some_and(|output| output.status.success()), "Node {major}: {output:?}");
     folder.join("v8.log")
 }
