@@ -159,15 +159,7 @@ fn blocked_threads_are_waiting_even_with_a_stripped_libc() {
     {
         let log = record(major, &[&program("waits.js"), wait]);
         let libc = log.split([',', '"']).find(|field| field.ends_with("/libc.so.6")).unwrap();
-        stdout_of(Command::new("objcopy").args([
-            "-S",
-            "-R",
-            ".gnu_debuglink",
-            "-R",
-            ".note.gnu.build-id",
-            libc,
-            &stripped,
-        ]));
+        strip(libc, &stripped);
         for store in [import(&log), import(log.replace(libc, &stripped))] {
             let busiest = store.number("SELECT max(self_ticks) FROM function_ticks WHERE category <> 'wait'");
             // Node 26 does not sample an idle event loop.
@@ -191,15 +183,7 @@ fn a_futex_call_in_a_stripped_libc_is_waiting() {
     let hex = |text: &str| u64::from_str_radix(text.trim().trim_end_matches(':'), 16).unwrap();
     let (libc, extent) = (fields[fields.len() - 1], hex(to) - hex(from) + hex(fields[2]));
     let stripped = folder.path().join("libc.so.6").to_str().unwrap().to_owned();
-    stdout_of(Command::new("objcopy").args([
-        "-S",
-        "-R",
-        ".gnu_debuglink",
-        "-R",
-        ".note.gnu.build-id",
-        libc,
-        &stripped,
-    ]));
+    strip(libc, &stripped);
 
     let listing = stdout_of(Command::new("objdump").args(["-d", "--no-show-raw-insn", &stripped]));
     let lines: Vec<&str> = listing.lines().collect();
@@ -222,4 +206,9 @@ fn webassembly_has_its_category() {
         let sql = "SELECT name FROM function_ticks WHERE category = 'wasm' ORDER BY self_ticks DESC";
         assert_eq!(rows(&mut store, sql)[0], "wasm-function[0]", "Node {major}");
     }
+}
+
+/// Copies a library without its symbol table, and without the links to its debug file.
+fn strip(library: &str, copy: &str) {
+    stdout_of(Command::new("objcopy").args(["-S", "-R", ".gnu_debuglink", "-R", ".note.gnu.build-id", library, copy]));
 }
