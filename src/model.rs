@@ -64,6 +64,8 @@ ids! {
     FunctionId,
     CodeId,
     StackId,
+    /// A distinct frame: a function in one code object, inlined or not.
+    FrameId,
     /// A source line of one function.
     LineId,
     /// A distinct sampled address, as an offset into the code that lived there.

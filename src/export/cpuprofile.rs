@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::error::Result;
 use crate::model::{Category, Id, StackId};
 use crate::report::{FunctionInfo, Scope};
-use crate::samples::{Forest, Frame, Samples};
+use crate::samples::{Forest, Frame, Frames, Samples};
 
 /// The root's id is 1.
 fn node_id(node: StackId) -> usize {
@@ -49,9 +49,9 @@ fn write_list(out: &mut impl Write, name: &str, items: impl Iterator<Item = usiz
 /// Writes the main run. Viewers stretch a sample to the next, so ticks are spaced evenly and gaps left out.
 pub fn cpuprofile(scope: &Scope<'_>, mut out: impl Write) -> Result<()> {
     let (run, (logged, _)) = (scope.main_run(), scope.load_samples(scope.main_run())?);
-    let mut tree = Forest::default();
-    let places = logged.graft(&mut tree, |frame| Some(Frame::without_code(frame.function)));
-    let mut samples = Samples { nodes: tree.nodes, ..logged };
+    let (mut tree, mut frames) = (Forest::default(), Frames::default());
+    let places = logged.graft(&mut tree, |frame| Some(frames.intern(Frame::without_code(frame.function))));
+    let mut samples = Samples { nodes: tree.nodes, frames, ..logged };
     drop(logged.nodes);
     samples.ticks.iter_mut().for_each(|tick| tick.stack = places[tick.stack].unwrap_or(tick.stack));
 
@@ -64,7 +64,7 @@ pub fn cpuprofile(scope: &Scope<'_>, mut out: impl Write) -> Result<()> {
     let fields: Vec<String> = fields.collect();
     let (numbers, mut lines) = (scope.line_numbers(run)?, BTreeMap::new());
     for tick in
-        samples.ticks.iter().filter(|tick| samples.categories[samples.nodes[tick.stack].frame.function] == Category::Js)
+        samples.ticks.iter().filter(|tick| samples.categories[samples.frame(tick.stack).function] == Category::Js)
     {
         if let Some(line) = tick.line {
             *lines.entry((tick.stack, numbers[line])).or_insert(0) += 1;
@@ -83,7 +83,7 @@ pub fn cpuprofile(scope: &Scope<'_>, mut out: impl Write) -> Result<()> {
             out,
             "}},\n{{\"id\":{}{},\"hitCount\":{}",
             node_id(node),
-            fields[samples.nodes[node].frame.function],
+            fields[samples.frame(node).function],
             hits[node]
         )?;
         write_list(&mut out, "children", children(links[node].first_child))?;

@@ -117,10 +117,11 @@ impl Locations {
     fn new(samples: &Samples) -> Self {
         let (mut chains, mut of_node) = (Forest::default(), Vec::with_capacity(samples.nodes.len()));
         for node in &samples.nodes {
+            let frame = samples.frames[node.frame];
             let holder: Option<(StackId, Option<StackId>)> =
-                node.parent.filter(|_| node.frame.inlined).map(|parent| of_node[parent]);
+                node.parent.filter(|_| frame.inlined).map(|parent| of_node[parent]);
             of_node.push((
-                chains.child(holder.map(|holder| holder.0), node.frame.function),
+                chains.child(holder.map(|holder| holder.0), frame.function),
                 holder.map_or(node.parent, |holder| holder.1),
             ));
         }

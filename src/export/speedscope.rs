@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::error::Result;
 use crate::model::Id;
 use crate::report::Scope;
+use crate::samples::Path;
 
 #[derive(Serialize)]
 struct Frame<'a> {
@@ -37,24 +38,16 @@ pub fn speedscope(scope: &Scope<'_>, mut out: impl Write) -> Result<()> {
     )?;
     write!(out, r#""startValue":0,"endValue":{},"samples":["#, tick_us.saturating_mul(samples.ticks.len() as i64))?;
 
-    // Most of a stack is the previous tick's, and so is its text. Ids ascend along a path.
-    let (mut text, mut path, mut added) = (Vec::new(), Vec::new(), Vec::new());
+    // Most of a stack is the previous tick's, and so is its text. `ends` says where each frame's ends.
+    let (mut path, mut text, mut ends) = (Path::default(), Vec::new(), vec![0]);
     for (index, tick) in samples.ticks.iter().enumerate() {
-        let mut next = Some(tick.stack);
-        while path.last().map(|(node, _)| *node) != next {
-            match next.filter(|node| path.last().is_none_or(|(last, _)| last < node)) {
-                Some(node) => {
-                    added.push(node);
-                    next = samples.nodes[node].parent;
-                }
-                None => drop(path.pop()),
-            }
-        }
-        text.truncate(path.last().map_or(0, |(_, end)| *end));
-        for node in added.drain(..).rev() {
+        let kept = path.move_to(&samples.nodes, tick.stack);
+        ends.truncate(kept + 1);
+        text.truncate(ends[kept]);
+        for node in &path.nodes[kept..] {
             text.push(b',');
-            text.extend_from_slice(itoa::Buffer::new().format(samples.nodes[node].frame.function.index()).as_bytes());
-            path.push((node, text.len()));
+            text.extend_from_slice(itoa::Buffer::new().format(samples.frame(*node).function.index()).as_bytes());
+            ends.push(text.len());
         }
         [if index == 0 { &b"["[..] } else { b",\n[" }, &text[1..], b"]"]
             .iter()

@@ -10,8 +10,8 @@ use super::ImportOptions;
 use super::notes::Notes;
 use super::rows::{Bailout, Draft, Function, Functions, Lines, Place, Profile, RunInfo, Scripts, Timeline};
 use crate::error::Result;
-use crate::model::{Category, FunctionId, LineId, Position, StackId, VmState};
-use crate::samples::{Forest, Frame, Sample, Samples};
+use crate::model::{Category, FrameId, FunctionId, LineId, Position, StackId, VmState};
+use crate::samples::{Forest, Frame, Frames, Sample, Samples};
 
 const MAX_BYTES: u64 = 2 << 30;
 
@@ -61,10 +61,12 @@ struct LineTicks {
     ticks: usize,
 }
 
+#[derive(Default)]
 struct Builder {
     scripts: Scripts,
     functions: Functions,
     lines: Lines,
+    frames: Frames,
     notes: Notes,
 }
 
@@ -86,8 +88,7 @@ pub(super) fn draft(reader: impl Read, options: &ImportOptions) -> Result<Draft>
 
 fn convert(parsed: &CpuProfile<'_>, options: &ImportOptions) -> Option<Profile> {
     let scripts = Scripts::new(!options.no_source_maps, false);
-    let mut builder =
-        Builder { scripts, functions: Functions::default(), lines: Lines::default(), notes: Notes::default() };
+    let mut builder = Builder { scripts, ..Builder::default() };
     let indexes: HashMap<i64, usize> = parsed.nodes.iter().map(|node| node.id).zip(0..).collect();
     let (tree, stacks) = builder.tree(parsed, &indexes)?;
     let samples: Vec<usize> = parsed.samples.iter().map(|id| indexes.get(id).copied()).collect::<Option<_>>()?;
@@ -99,15 +100,18 @@ fn convert(parsed: &CpuProfile<'_>, options: &ImportOptions) -> Option<Profile> 
     for (index, delta) in samples.into_iter().zip(&parsed.time_deltas) {
         time += delta;
         let node = &parsed.nodes[index];
-        let unknown = || tree.child(None, Frame::without_code(builder.functions.named(Category::Unknown, "(unknown)")));
+        let unknown = || {
+            let function = builder.functions.named(Category::Unknown, "(unknown)");
+            tree.child(None, builder.frames.intern(Frame::without_code(function)))
+        };
         let stack = stacks[index].unwrap_or_else(unknown);
         let (entry, used) = &mut dealt[index];
         while node.position_ticks.get(*entry).is_some_and(|line| *used >= line.ticks) {
             (*entry, *used) = (*entry + 1, 0);
         }
         *used += 1;
-        let line =
-            node.position_ticks.get(*entry).and_then(|line| builder.line(tree.nodes[stack].frame.function, line.line));
+        let function = builder.frames[tree.nodes[stack].frame].function;
+        let line = node.position_ticks.get(*entry).and_then(|line| builder.line(function, line.line));
         let state = match &*node.call_frame.function_name {
             "(idle)" => VmState::Idle,
             "(garbage collector)" => VmState::Gc,
@@ -129,6 +133,7 @@ fn convert(parsed: &CpuProfile<'_>, options: &ImportOptions) -> Option<Profile> 
         bailouts: bailouts.collect(),
         samples: Samples {
             nodes: tree.nodes,
+            frames: builder.frames,
             ticks,
             categories: builder.functions.categories(),
             labels: timeline.label_ids(),
@@ -148,7 +153,7 @@ impl Builder {
         &mut self,
         parsed: &CpuProfile<'_>,
         indexes: &HashMap<i64, usize>,
-    ) -> Option<(Forest<Frame>, Vec<Option<StackId>>)> {
+    ) -> Option<(Forest<FrameId>, Vec<Option<StackId>>)> {
         let mut parents = vec![None; parsed.nodes.len()];
         for (index, node) in parsed.nodes.iter().enumerate() {
             for child in &node.children {
@@ -175,7 +180,7 @@ impl Builder {
                         if !matches!(&*node.deopt_reason, "" | "no reason") {
                             self.functions.rows[function].bailout_reason = Some(node.deopt_reason.to_string());
                         }
-                        tree.child(parent, Frame::without_code(function))
+                        tree.child(parent, self.frames.intern(Frame::without_code(function)))
                     }));
             }
         }

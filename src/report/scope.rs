@@ -149,7 +149,10 @@ impl Scope<'_> {
         }
         let mut is_below = Vec::<bool>::with_capacity(samples.nodes.len());
         for node in &samples.nodes {
-            is_below.push(is_wanted[node.frame.function] || node.parent.is_some_and(|parent| is_below[parent.index()]));
+            is_below.push(
+                is_wanted[samples.frames[node.frame].function]
+                    || node.parent.is_some_and(|parent| is_below[parent.index()]),
+            );
         }
         samples.ticks.retain(|tick| is_below[tick.stack]);
         Ok((samples, ids))

@@ -34,8 +34,8 @@ impl Samples {
         key: impl Fn(Frame) -> K,
         tint: impl Fn(Frame) -> usize,
     ) -> Vec<Merged<K>> {
-        let member = |node: StackId, ticks: u32| (key(self.nodes[node].frame), node, ticks);
-        let tint = |node: StackId| tint(self.nodes[node].frame);
+        let member = |node: StackId, ticks: u32| (key(self.frame(node)), node, ticks);
+        let tint = |node: StackId| tint(self.frame(node));
         if bottom_up {
             let weights = self.self_weights().into_iter().enumerate().filter(|(_, ticks)| *ticks > 0);
             let leaves = weights.map(|(index, ticks)| member(StackId::at(index), ticks)).collect();

@@ -1,28 +1,19 @@
 //! A run's ticks and stacks in memory, and the counting of them. An import counts all ticks and a
 //! filtered report counts some, with the same code.
 
+mod frames;
+mod inclusive;
 mod merged;
+mod path;
 mod totals;
 mod tree;
 
-use crate::model::{Category, CodeId, FunctionId, Id, LineId, StackId, VmState};
+use crate::model::{Category, FrameId, Id, LineId, StackId, VmState};
+pub(crate) use frames::{Frame, Frames};
 pub(crate) use merged::{Merged, Pruning};
+pub(crate) use path::Path;
 pub(crate) use totals::Totals;
 pub(crate) use tree::Forest;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Frame {
-    pub function: FunctionId,
-    /// For an inlined frame, the code that it was inlined into.
-    pub code: Option<CodeId>,
-    pub inlined: bool,
-}
-
-impl Frame {
-    pub fn without_code(function: FunctionId) -> Self {
-        Self { function, code: None, inlined: false }
-    }
-}
 
 /// A node of the call tree. Parents come before their children.
 #[derive(Clone, Copy)]
@@ -43,7 +34,8 @@ pub(crate) struct Sample {
 
 #[derive(Default)]
 pub(crate) struct Samples {
-    pub nodes: Vec<Node<Frame>>,
+    pub nodes: Vec<Node<FrameId>>,
+    pub frames: Frames,
     pub ticks: Vec<Sample>,
     /// By function.
     pub categories: Vec<Category>,
@@ -73,25 +65,31 @@ impl Samples {
     pub fn graft<K: Copy + Eq + std::hash::Hash>(
         &self,
         tree: &mut Forest<K>,
-        mut key: impl FnMut(Frame) -> Option<K>,
+        key: impl FnMut(Frame) -> Option<K>,
     ) -> Vec<Option<StackId>> {
+        let keys: Vec<_> = self.frames.iter().map(key).collect();
         let mut places = Vec::<Option<StackId>>::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let parent = node.parent.and_then(|parent| places[parent]);
-            places.push(key(node.frame).map(|key| tree.child(parent, key)).or(parent));
+            places.push(keys[node.frame].map(|key| tree.child(parent, key)).or(parent));
         }
         places
     }
 
+    #[inline]
+    pub fn frame(&self, node: StackId) -> Frame {
+        self.frames[self.nodes[node].frame]
+    }
+
     /// The frames of a stack, innermost first.
-    pub fn frames(&self, stack: StackId) -> impl Iterator<Item = Frame> {
-        std::iter::successors(Some(self.nodes[stack]), |node| Some(self.nodes[node.parent?])).map(|node| node.frame)
+    pub fn stack(&self, stack: StackId) -> impl Iterator<Item = Frame> {
+        std::iter::successors(Some(stack), |node| self.nodes[*node].parent).map(|node| self.frame(node))
     }
 
     /// The frame that a tick is an own tick of.
     pub fn own_frame(&self, stack: StackId) -> Option<Frame> {
         let category = |frame: &Frame| self.categories[frame.function];
-        let found = self.frames(stack).find(|frame| matches!(category(frame), Category::Js | Category::Wait));
+        let found = self.stack(stack).find(|frame| matches!(category(frame), Category::Js | Category::Wait));
         found.filter(|frame| category(frame) == Category::Js)
     }
 

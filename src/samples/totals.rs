@@ -4,8 +4,8 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::Samples;
-use crate::model::{Category, CodeId, FunctionId, Id, LineId, StackId, VmState};
+use super::{Samples, inclusive};
+use crate::model::{Category, CodeId, FunctionId, Id, LineId, VmState};
 use crate::parallel;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -38,7 +38,7 @@ pub(crate) struct Totals {
     pub segments: Vec<(u32, usize, FunctionId)>,
 }
 
-fn sorted<K: Ord + Copy + Hash, V>(map: HashMap<K, V>) -> Vec<(K, V)> {
+pub(super) fn sorted<K: Ord + Copy + Hash, V>(map: HashMap<K, V>) -> Vec<(K, V)> {
     let mut entries: Vec<_> = map.into_iter().collect();
     entries.sort_unstable_by_key(|entry| entry.0);
     entries
@@ -48,7 +48,7 @@ impl Totals {
     pub fn of(samples: &Samples) -> std::io::Result<Self> {
         let mut totals = Self { ticks: samples.ticks.len(), ..Self::default() };
         let (counts, (inclusive, edges)) =
-            parallel::join(|| totals.count_innermost(samples), || count_inclusive(samples))?;
+            parallel::join(|| totals.count_innermost(samples), || inclusive::count(samples))?;
         let functions = counts.into_iter().zip(inclusive).enumerate().filter(|(_, (_, total))| *total > 0);
         totals.functions = functions.map(|(index, (counts, total))| (FunctionId::at(index), counts, total)).collect();
         totals.edges = edges;
@@ -67,9 +67,9 @@ impl Totals {
             let label = samples.labels[ticks[0].segment as usize];
             for tick in ticks {
                 *states.entry((label, tick.state)).or_insert(0) += 1;
-                let leaf = samples.nodes[tick.stack].frame;
+                let leaf = samples.frame(tick.stack);
                 in_segment.entry(leaf.function).or_default().self_ticks += 1;
-                let holder = |code| samples.frames(tick.stack).find(|frame| frame.code == code && !frame.inlined);
+                let holder = |code| samples.stack(tick.stack).find(|frame| frame.code == code && !frame.inlined);
                 code.entry((holder(leaf.code).unwrap_or(leaf).function, leaf.code)).or_default().self_ticks += 1;
 
                 let Some(own) = samples.own_frame(tick.stack) else { continue };
@@ -113,57 +113,4 @@ impl Totals {
         (self.code, self.labels) = (sorted(code), sorted(labels));
         functions
     }
-}
-
-/// Counts the ticks of the outermost occurrence only, so recursion adds nothing.
-#[derive(Clone, Copy, Default)]
-struct Outermost {
-    on_path: u32,
-    ticks: u32,
-}
-
-impl Outermost {
-    fn enter(&mut self, ticks: u32) {
-        self.ticks += if self.on_path == 0 { ticks } else { 0 };
-        self.on_path += 1;
-    }
-}
-
-type Edges = Vec<((FunctionId, FunctionId), u32)>;
-
-/// Walks the tree depth first. Returns total ticks by function, and the call edges.
-fn count_inclusive(samples: &Samples) -> (Vec<u32>, Edges) {
-    let weights = samples.total_weights();
-    let (mut next, links) = samples.links(&weights);
-
-    let mut functions = vec![Outermost::default(); samples.categories.len()];
-    let mut edges = Vec::<Outermost>::new();
-    let mut edge_places = HashMap::<(FunctionId, FunctionId), usize>::default();
-    let mut path = Vec::<(StackId, FunctionId, Option<usize>)>::new();
-    loop {
-        if let Some(node) = next {
-            let function = samples.nodes[node].frame.function;
-            functions[function].enter(weights[node]);
-            let edge = path.last().map(|(_, caller, _)| {
-                let place = *edge_places.entry((*caller, function)).or_insert(edges.len());
-                if place == edges.len() {
-                    edges.push(Outermost::default());
-                }
-                edges[place].enter(weights[node]);
-                place
-            });
-            path.push((node, function, edge));
-            next = links[node].first_child;
-        } else if let Some((node, function, edge)) = path.pop() {
-            functions[function].on_path -= 1;
-            if let Some(place) = edge {
-                edges[place].on_path -= 1;
-            }
-            next = links[node].next_sibling;
-        } else {
-            break;
-        }
-    }
-    let edges = sorted(edge_places).into_iter().map(|(edge, place)| (edge, edges[place].ticks)).collect();
-    (functions.iter().map(|function| function.ticks).collect(), edges)
 }

@@ -82,6 +82,11 @@ impl FirstId {
         usize::try_from(stored.checked_sub(self.0)?).ok().filter(|index| *index < count).map(T::at)
     }
 
+    /// Likewise for a nullable id; the outer `None` means that it is out of range.
+    pub fn optional<T: Id>(self, stored: Option<i64>, count: usize) -> Option<Option<T>> {
+        stored.map_or(Some(None), |stored| self.local(stored, count).map(Some))
+    }
+
     /// For a new run.
     pub fn unused(connection: &Connection, table: &str) -> Result<Self> {
         let highest = match table {

@@ -4,6 +4,7 @@
 //! mistyped path never gains our tables.
 
 mod bulk;
+mod nodes;
 mod query;
 mod remove;
 mod samples;

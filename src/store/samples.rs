@@ -1,18 +1,13 @@
 //! Reads a run's ticks and stacks back into memory. The file may be anyone's, so every id is
 //! checked; in particular a parent must come before its child, which rules out cycles.
 
-use std::ops::Range;
-use std::time::Duration;
+use rusqlite::{Connection, Row};
 
-use rusqlite::{Connection, OpenFlags, Row};
-
+use super::nodes::{self, Extents};
 use super::{FirstId, FirstIds, corrupt};
 use crate::error::Result;
 use crate::model::{Id, RunId};
-use crate::parallel;
-use crate::samples::{Frame, Node, Sample, Samples};
-
-const MIN_NODES_FOR_TWO_READERS: usize = 50_000;
+use crate::samples::{Sample, Samples};
 
 fn first_and_count(connection: &Connection, table: &str, run: RunId) -> Result<(FirstId, usize)> {
     let sql = format!("SELECT coalesce(min(id), 0), count(*) FROM {table} WHERE run_id = ?");
@@ -30,7 +25,7 @@ fn for_each_row(connection: &Connection, sql: &str, mut read: impl FnMut(&Row<'_
 
 /// A nullable id; the outer `None` means that it is out of range.
 fn optional<T: Id>(row: &Row<'_>, column: usize, (first, count): (FirstId, usize)) -> Option<Option<T>> {
-    row.get_ref(column).ok()?.as_i64_or_null().ok()?.map_or(Some(None), |id| first.local(id, count).map(Some))
+    first.optional(row.get_ref(column).ok()?.as_i64_or_null().ok()?, count)
 }
 
 fn word<T: std::str::FromStr>(row: &Row<'_>, column: usize) -> Option<T> {
@@ -67,46 +62,7 @@ pub(crate) fn load_samples(connection: &Connection, run: RunId, condition: &str)
 
     let needed = samples.ticks.iter().map(|tick| tick.stack.index() + 1).max().unwrap_or(0);
     let ids = FirstIds { run, function: functions.0, code: codes.0, line: lines.0, stack: stacks.0 };
-    let read = |connection: &Connection, range| read_nodes(connection, range, stacks.0, functions, codes);
-    // Our read lock keeps the file as it is, so a second connection sees the same rows.
-    let path =
-        connection.path().filter(|path| !path.is_empty() && needed > MIN_NODES_FOR_TWO_READERS).map(String::from);
-    let half = if path.is_some() { needed / 2 } else { needed };
-    let read_rest = || {
-        let second =
-            Connection::open_with_flags(path?, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)
-                .ok()?;
-        // A writer that is waiting for us admits no new reader.
-        second.busy_timeout(Duration::ZERO).and_then(|()| second.pragma_update(None, "trusted_schema", false)).ok()?;
-        read(&second, half..needed).ok()
-    };
-    let (first, rest) = parallel::join(|| read(connection, 0..half), read_rest)?;
-    samples.nodes = first?;
-    samples.nodes.extend(rest.map_or_else(|| read(connection, half..needed), Ok)?);
+    (samples.nodes, samples.frames) =
+        nodes::load(connection, Extents { first_stack: stacks.0, functions, codes }, needed)?;
     Ok((samples, ids))
-}
-
-fn read_nodes(
-    connection: &Connection,
-    range: Range<usize>,
-    first: FirstId,
-    functions: (FirstId, usize),
-    codes: (FirstId, usize),
-) -> Result<Vec<Node<Frame>>> {
-    let (start, end) = (first.0.saturating_add(range.start as i64), first.0.saturating_add(range.end as i64));
-    let sql = format!(
-        "SELECT parent_id, function_id, code_id, inlined FROM stacks WHERE id >= {start} AND id < {end} ORDER BY id"
-    );
-    let mut nodes = Vec::new();
-    for_each_row(connection, &sql, |row| {
-        let parent = optional(row, 0, (first, range.start + nodes.len()))?;
-        let frame = Frame {
-            function: optional(row, 1, functions)??,
-            code: optional(row, 2, codes)?,
-            inlined: row.get(3).ok()?,
-        };
-        nodes.push(Node { parent, frame });
-        Some(())
-    })?;
-    if nodes.len() == range.len() { Ok(nodes) } else { Err(corrupt("rows of stacks are missing")) }
 }

@@ -92,7 +92,7 @@ pub fn preprocess_json(scope: &Scope<'_>, mut out: impl Write) -> Result<()> {
         write!(out, "{}\n{{\"tm\":{time},\"vm\":{state},\"s\":[", if index > 0 { "," } else { "" })?;
         for node in std::iter::successors(Some(tick.stack), |node| run.samples.nodes[*node].parent) {
             out.write_all(if node == tick.stack { b"" } else { b"," })?;
-            out.write_all(texts[numbers[node]].as_bytes())?;
+            out.write_all(texts[numbers[run.samples.nodes[node].frame]].as_bytes())?;
         }
         out.write_all(b"]}")?;
     }

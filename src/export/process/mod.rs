@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use crate::error::Result;
 use crate::model::{Category, FunctionId, Id, StackId, Tier, VmState};
 use crate::report::{FunctionInfo, Scope};
-use crate::samples::{Forest, Frame, Samples};
+use crate::samples::{Forest, Frame, Frames, Samples};
 pub use json::preprocess_json;
 pub use text::{ProcessOptions, process_text};
 
@@ -39,15 +39,16 @@ impl RealFrames {
         };
         let is_real = |frame: Frame| !frame.inlined && !is_placeholder(frame) && !was_skipped(frame);
 
-        let mut tree = Forest::default();
-        let places = samples.graft(&mut tree, |frame| is_real(frame).then_some(frame));
+        let (mut tree, mut frames) = (Forest::default(), Frames::default());
+        let places = samples.graft(&mut tree, |frame| is_real(frame).then(|| frames.intern(frame)));
         let mut functions = functions.clone();
         let mut unknown: Option<FunctionId> =
             functions.iter().position(|function| function.category == Category::Unknown).map(Id::at);
         // A focus has removed ticks, and then the two lists no longer line up.
         let at_pc = at_pc.into_iter().map(|id| id.filter(|_| scope.selection.focus.is_none()));
         for (tick, at_pc) in samples.ticks.iter_mut().zip(at_pc) {
-            let (leaf, place): (Frame, Option<StackId>) = (samples.nodes[tick.stack].frame, places[tick.stack]);
+            let (leaf, place): (Frame, Option<StackId>) =
+                (samples.frames[samples.nodes[tick.stack].frame], places[tick.stack]);
             tick.stack = place.filter(|_| !is_placeholder(leaf)).unwrap_or_else(|| {
                 let named = at_pc.and_then(|id| ids.function.local(id, samples.categories.len()));
                 let function = named.or((tick.state != VmState::Gc).then_some(leaf.function));
@@ -55,14 +56,14 @@ impl RealFrames {
                     let nameless = FunctionInfo { category: Category::Unknown, ..functions[leaf.function].clone() };
                     *unknown.get_or_insert_with(|| Id::push(&mut functions, nameless))
                 });
-                tree.child(place, Frame::without_code(function))
+                tree.child(place, frames.intern(Frame::without_code(function)))
             });
         }
-        samples.nodes = tree.nodes;
+        (samples.nodes, samples.frames) = (tree.nodes, frames);
         Ok(Self { samples, functions, tiers })
     }
 
-    /// Numbers the distinct keys of the frames from 0, in the order of the nodes.
+    /// Numbers the distinct keys of the frames from 0. Returns each frame's number, and a frame of each key.
     fn distinct<K: Copy + Eq + std::hash::Hash>(&self, key: impl Fn(Frame) -> K) -> (Vec<usize>, Vec<Frame>) {
         let (mut numbers, mut examples) = (HashMap::default(), Vec::new());
         let number = |frame: Frame| {
@@ -70,7 +71,7 @@ impl RealFrames {
             examples.extend((number == examples.len()).then_some(frame));
             number
         };
-        (self.samples.nodes.iter().map(|node| node.frame).map(number).collect(), examples)
+        (self.samples.frames.iter().map(number).collect(), examples)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::{Category, FunctionId, Id, Tier, VmState};
 use crate::output::text::printable;
 use crate::report::Scope;
-use crate::samples::{Frame, Pruning, Samples};
+use crate::samples::{Frame, Frames, Pruning, Samples};
 
 /// The flags of `node --prof-process` that change its text.
 #[derive(Clone, Debug)]
@@ -85,23 +85,22 @@ pub fn process_text(scope: &Scope<'_>, options: &ProcessOptions, mut out: impl W
     let mut rows: Vec<Row> = examples.iter().map(|frame| row(&run, *frame, &js_tag)).collect();
     // From here on, a frame's function is its row.
     let mut samples = std::mem::take(&mut run.samples);
-    samples
-        .nodes
-        .iter_mut()
-        .zip(numbers)
-        .for_each(|(node, number)| node.frame = Frame::without_code(FunctionId::at(number)));
+    samples.frames = Frames::default();
+    let row_frames: Vec<_> =
+        numbers.into_iter().map(|row| samples.frames.intern(Frame::without_code(FunctionId::at(row)))).collect();
+    samples.nodes.iter_mut().for_each(|node| node.frame = row_frames[node.frame]);
 
     let all = samples.ticks.len();
     let gc = samples.ticks.iter().filter(|tick| tick.state == VmState::Gc).count();
     samples.ticks.retain(|tick| options.state.is_none_or(|state| tick.state == state));
     for tick in &samples.ticks {
-        rows[samples.nodes[tick.stack].frame.function].ticks += 1;
+        rows[samples.frame(tick.stack).function].ticks += 1;
         let native = samples
-            .frames(tick.stack)
+            .stack(tick.stack)
             .take_while(|frame| rows[frame.function].section == Section::Cpp)
             .enumerate()
             .last();
-        if let Some((_, entry)) = native.filter(|(depth, _)| samples.frames(tick.stack).nth(depth + 1).is_some()) {
+        if let Some((_, entry)) = native.filter(|(depth, _)| samples.stack(tick.stack).nth(depth + 1).is_some()) {
             rows[entry.function].entry_ticks += 1;
         }
     }

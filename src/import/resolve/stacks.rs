@@ -4,8 +4,8 @@ use super::names::SourceFrame;
 use super::{Names, skipped_callers};
 use crate::import::replay::{Sampled, Site};
 use crate::import::rows::{Lines, TreeWatcher};
-use crate::model::{Category, FunctionId, Id, LineId, NoteKind, SiteId, StackId, Tier, VmState};
-use crate::samples::{Forest, Frame, Sample, Samples};
+use crate::model::{Category, FrameId, FunctionId, Id, LineId, NoteKind, SiteId, StackId, Tier, VmState};
+use crate::samples::{Forest, Frame, Frames, Sample, Samples};
 
 /// A caller's address is a return address, so the same site can mean another source position.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,7 +14,7 @@ enum Role {
     Caller,
 }
 
-/// The frames that one site stands for: a range of `Builder::frames`, outermost first.
+/// The frames that one site stands for: a range of `Builder::expanded`, outermost first.
 #[derive(Clone, Copy)]
 struct Expansion {
     first: u32,
@@ -35,9 +35,10 @@ struct Builder<'a> {
     names: &'a mut Names,
     sites: &'a Vec<Site>,
     native: &'a Vec<Option<FunctionId>>,
-    tree: Forest<Frame>,
+    tree: Forest<FrameId>,
+    frames: Frames,
     lines: Lines,
-    frames: Vec<Frame>,
+    expanded: Vec<FrameId>,
     /// Both by site and role.
     expansions: Vec<[Option<Expansion>; 2]>,
     site_lines: Vec<[Option<Option<LineId>>; 2]>,
@@ -66,7 +67,8 @@ pub(super) fn build(
         native,
         tree: Forest::default(),
         lines: Lines::default(),
-        frames: Vec::new(),
+        frames: Frames::default(),
+        expanded: Vec::new(),
         expansions: vec![[None; 2]; sites.len()],
         site_lines: vec![[None; 2]; sites.len()],
         collector: None,
@@ -93,9 +95,9 @@ pub(super) fn build(
         let line = js.and_then(|(site, role)| builder.line(site, role));
         ticks.push(Sample { time_us: tick.time_us, stack, line, segment: tick.segment, state });
         pcs.push((tick.pc, hidden));
-        watcher(&builder.tree.nodes);
+        watcher(&builder.tree.nodes, &builder.frames);
     }
-    (Samples { nodes: builder.tree.nodes, ticks, ..Samples::default() }, pcs, builder.lines)
+    (Samples { nodes: builder.tree.nodes, frames: builder.frames, ticks, ..Samples::default() }, pcs, builder.lines)
 }
 
 fn spawn_sync_functions(names: &Names) -> Vec<FunctionId> {
@@ -110,7 +112,7 @@ impl Builder<'_> {
     #[inline]
     fn push(&mut self, mut top: Top, site: SiteId, role: Role) -> Top {
         let expansion = self.expansions[site][role as usize].unwrap_or_else(|| self.expand(site, role));
-        for frame in &self.frames[expansion.first as usize..][..expansion.count.into()] {
+        for frame in &self.expanded[expansion.first as usize..][..expansion.count.into()] {
             top.node = Some(self.tree.child(top.node, *frame));
         }
         top.site = Some(site);
@@ -127,25 +129,27 @@ impl Builder<'_> {
 
     #[cold]
     fn expand(&mut self, site: SiteId, role: Role) -> Expansion {
-        let first = self.frames.len();
+        let first = self.expanded.len();
         let code = self.sites[site].code;
         if let Some(id) = code {
-            self.frames.push(Frame { function: self.names.code.rows[id].function, code, inlined: false });
+            self.expanded.push(self.frames.intern(Frame {
+                function: self.names.code.rows[id].function,
+                code,
+                inlined: false,
+            }));
             if !self.names.code.details[id].inlined.is_empty() || self.names.code.rows[id].attempt.is_some() {
                 let inlined = self.source_frames(site, role).into_iter().rev().skip(1).filter_map(|frame| frame.0);
-                self.frames.extend(inlined.map(|function| Frame {
-                    function: self.names.merged[function],
-                    code,
-                    inlined: true,
-                }));
+                let frames =
+                    inlined.map(|function| Frame { function: self.names.merged[function], code, inlined: true });
+                self.expanded.extend(frames.map(|frame| self.frames.intern(frame)));
             }
         } else if let Some(function) = self.native[site] {
-            self.frames.push(Frame::without_code(function));
+            self.expanded.push(self.frames.intern(Frame::without_code(function)));
         } else {
             self.names.notes.count(NoteKind::UnknownFrame, None);
         }
         let is_js = code.is_some_and(|code| self.names.category(code) == Category::Js);
-        let expansion = Expansion { first: first as u32, count: (self.frames.len() - first) as u16, is_js };
+        let expansion = Expansion { first: first as u32, count: (self.expanded.len() - first) as u16, is_js };
         self.expansions[site][role as usize] = Some(expansion);
         expansion
     }
@@ -173,7 +177,7 @@ impl Builder<'_> {
     }
 
     fn child(&mut self, top: Top, function: FunctionId) -> StackId {
-        self.tree.child(top.node, Frame::without_code(function))
+        self.tree.child(top.node, self.frames.intern(Frame::without_code(function)))
     }
 
     /// Adds what is above the logged frames. Returns the stack, the site whose line the tick
@@ -239,7 +243,7 @@ impl Builder<'_> {
         // Up to Node 12 no state tells of these two, and a stripped libc does not either.
         if is_native && self.names.dialect.has_bare_core_modules() {
             let name = |function: FunctionId| &*self.names.functions.rows[function].name;
-            match top.node.map(|node| name(self.tree.nodes[node].frame.function)) {
+            match top.node.map(|node| name(self.frames[self.tree.nodes[node].frame].function)) {
                 Some("v8::internal::Builtin_AtomicsWait") => return Some("(Atomics.wait)"),
                 // Node 8's event loop polls through `syscall`.
                 None if state == VmState::External && leaf.map(name) == Some("syscall") => return Some("(idle)"),

@@ -8,14 +8,14 @@ mod timeline;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use crate::model::{CodeId, DeoptKind, FunctionId, Note, Tier};
-use crate::samples::{Frame, Node, Samples};
+use crate::model::{CodeId, DeoptKind, FrameId, FunctionId, Note, Tier};
+use crate::samples::{Frames, Node, Samples};
 pub(super) use functions::{Function, Functions, Line, Lines};
 pub(super) use scripts::{Place, Scripts};
 pub(super) use timeline::{Mark, Timeline};
 
 /// Receives the call tree's nodes so far, each time that it has grown.
-pub(super) type TreeWatcher<'a> = &'a mut dyn FnMut(&[Node<Frame>]);
+pub(super) type TreeWatcher<'a> = &'a mut dyn FnMut(&[Node<FrameId>], &Frames);
 
 /// A run whose call tree is still to be built. The tree is most of a store, so it is built on one
 /// thread while another writes it.

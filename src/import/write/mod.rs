@@ -10,9 +10,9 @@ use super::rows::{Draft, Profile};
 use super::{ImportOptions, Imported, Outcome};
 use crate::error::Result;
 use crate::local_file::base_name;
-use crate::model::{Note, RunId};
+use crate::model::{FrameId, Note, RunId};
 use crate::parallel;
-use crate::samples::Totals;
+use crate::samples::{Frame, Frames, Node, Totals};
 use crate::store::{self, FirstId, FirstIds};
 
 /// Nodes handed to the writer at a time, and how many such batches may wait.
@@ -82,6 +82,10 @@ fn earlier_import(connection: &Connection, digests: &[u64], settings: &str) -> R
     Ok(None)
 }
 
+fn with_frames(nodes: &[Node<FrameId>], frames: &Frames) -> Vec<Node<Frame>> {
+    nodes.iter().map(|node| Node { parent: node.parent, frame: frames[node.frame] }).collect()
+}
+
 fn write_run(
     connection: &Connection,
     draft: Draft,
@@ -103,9 +107,9 @@ fn write_run(
     // Sending fails only when the writer has failed, and that error is the one to report.
     let build = move || {
         let mut sent = 0;
-        let profile = Arc::new((draft.finish)(&mut |nodes| {
+        let profile = Arc::new((draft.finish)(&mut |nodes, frames| {
             if let Some(batch) = nodes.get(sent..sent + NODES_PER_BATCH) {
-                send_nodes.send(batch.to_vec()).ok();
+                send_nodes.send(with_frames(batch, frames)).ok();
                 sent += NODES_PER_BATCH;
             }
         }));
@@ -120,7 +124,7 @@ fn write_run(
         }
         let (profile, sent): (Arc<Profile>, usize) =
             finished.recv().map_err(|_| options.refuse("its call tree could not be built"))?;
-        tables::write_stacks(connection, &profile.samples.nodes[sent..], ids)?;
+        tables::write_stacks(connection, &with_frames(&profile.samples.nodes[sent..], &profile.samples.frames), ids)?;
         ids.run = insert_run(connection, &profile, &identity, ids.stack, options)?;
         tables::write(connection, &profile, ids, options).map(|()| profile.notes.clone())
     };
