@@ -42,9 +42,8 @@ fn without_template_arguments(name: &str) -> String {
     let mut short = String::new();
     let mut depth = 0usize;
     for character in name.chars() {
-        let in_operator = depth == 0 && short.trim_end_matches(['<', '>', '-', '=']).ends_with("operator");
         match character {
-            '<' if !in_operator => depth += 1,
+            '<' if depth > 0 || !short.trim_end_matches(['<', '>', '-', '=']).ends_with("operator") => depth += 1,
             '>' if depth > 0 => depth -= 1,
             _ if depth == 0 => short.push(character),
             _ => {}
