@@ -43,6 +43,7 @@ pub mod record;
 mod report;
 mod samples;
 mod source_map;
+mod source_text;
 mod store;
 mod symbols;
 mod v8log;

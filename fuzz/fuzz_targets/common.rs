@@ -9,7 +9,7 @@ pub fn import(bytes: &[u8], options: &ImportOptions) {
     thread_local!(static STORE: std::cell::RefCell<Store> = Store::open_in_memory().unwrap().into());
     STORE.with_borrow_mut(|store| {
         let mut runs: Vec<_> =
-            store.add(log, options).expect("what was read can be stored").iter().map(|run| run.run).collect();
+            store.add(log, None).expect("what was read can be stored").iter().map(|run| run.run).collect();
         let sql = "SELECT (SELECT count(*) FROM ticks) = (SELECT total(self_ticks) FROM _function_totals)";
         let adds_up: Result<bool, Error> = store.connection().query_row(sql, [], |row| row.get(0));
         assert!(adds_up.unwrap());

@@ -1,6 +1,7 @@
 //! Flags, the terminal and exit codes. The only code that prints.
 
 mod args;
+mod batch;
 mod destination;
 mod diff;
 pub mod exit;

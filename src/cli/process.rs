@@ -7,8 +7,9 @@ use clap::Args;
 use v8prof::export::{ProcessOptions, preprocess_json, process_text};
 use v8prof::{ImportOptions, Selection, Store, VmState};
 
+use super::batch::{read_log, warn_of_notes};
 use super::destination::Destination;
-use super::import::{folder, read_log, warn_of_notes};
+use super::import::folder;
 use super::interrupt;
 
 /// Print what `node --prof-process` would, with every tick named; no store is left behind
@@ -75,9 +76,10 @@ impl Process {
         (options.no_source, options.no_source_maps) = (true, true);
         (options.symbol_folders, options.cancel) = (self.symbols, interrupt::flag());
         options.label = Some(self.log.to_string_lossy().into());
-        let (log, options) = read_log(&self.log, &options)?;
+        let log = read_log(&self.log, &options)?;
+        let name = log.name().to_owned();
         let mut store = Store::open_in_memory()?;
-        store.add(log, &options)?.iter().for_each(|run| warn_of_notes(run, &options.name));
+        store.add(log, None)?.iter().for_each(|run| warn_of_notes(run, &name));
 
         let states = [
             (self.js, VmState::Js),

@@ -11,7 +11,8 @@ use clap::Args;
 use v8prof::Store;
 use v8prof::record::{RecordOptions, Recording};
 
-use super::import::{Batch, ImportArgs, import_all, warn_of_notes};
+use super::batch::{Batch, import_all, warn_of_notes};
+use super::import::ImportArgs;
 use super::{interrupt, screen, signals};
 
 /// How long to wait for children that are still shutting down when the command has ended.

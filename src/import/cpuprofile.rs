@@ -7,8 +7,9 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::ImportOptions;
+use super::draft::{Draft, Parts, TickRow};
 use super::notes::Notes;
-use super::rows::{Bailout, Draft, Function, Functions, Lines, Place, Profile, RunInfo, Scripts, Timeline};
+use super::rows::{Bailout, Function, Functions, Lines, Place, Profile, RunInfo, Scripts, Timeline};
 use crate::error::Result;
 use crate::model::{Category, FrameId, FunctionId, LineId, Position, StackId, VmState};
 use crate::samples::{Forest, Frame, Frames, Sample, Samples};
@@ -80,13 +81,29 @@ pub(super) fn draft(reader: impl Read, options: &ImportOptions) -> Result<Draft>
         options.refuse(format!("it is not a V8 log, nor a whole .cpuprofile ({cause}); record it again"))
     })?;
     options.check_cancelled()?;
-    let profile =
+    let (profile, mut samples) =
         convert(&parsed, options).ok_or_else(|| options.refuse("its nodes and samples do not form a call tree"))?;
-    let digests = vec![xxhash_rust::xxh3::xxh3_64(&json)];
-    Ok(Draft { digests, notes: profile.notes.clone(), finish: Box::new(|_| profile) })
+    let timeline = Timeline::new(Vec::new(), samples.ticks.len(), profile.info.duration_us, &[]);
+    samples.labels = timeline.label_ids.clone();
+    Ok(Draft {
+        digests: vec![xxhash_rust::xxh3::xxh3_64(&json)],
+        notes: profile.notes.clone(),
+        sources: Vec::new(),
+        timeline,
+        parts: Parts::new(move |outlet| {
+            for sample in &samples.ticks {
+                outlet.add(
+                    TickRow { sample: *sample, pc: None, pc_function: None },
+                    &samples.nodes,
+                    &samples.frames,
+                )?;
+            }
+            Ok((profile, samples))
+        }),
+    })
 }
 
-fn convert(parsed: &CpuProfile<'_>, options: &ImportOptions) -> Option<Profile> {
+fn convert(parsed: &CpuProfile<'_>, options: &ImportOptions) -> Option<(Profile, Samples)> {
     let scripts = Scripts::new(!options.no_source_maps, false);
     let mut builder = Builder { scripts, ..Builder::default() };
     let indexes: HashMap<i64, usize> = parsed.nodes.iter().map(|node| node.id).zip(0..).collect();
@@ -122,29 +139,22 @@ fn convert(parsed: &CpuProfile<'_>, options: &ImportOptions) -> Option<Profile> 
     }
 
     let duration_us = Some((parsed.end_time - parsed.start_time).max(time) as i64);
-    let timeline = Timeline::new(Vec::new(), ticks.len(), duration_us, &[]);
     let functions = builder.functions.rows.iter().zip(0..);
     let bailouts = functions.filter_map(|(function, index)| {
         let (name, reason) = (function.name.clone(), function.bailout_reason.clone()?);
         Some(Bailout { name, reason, function: Some(crate::model::Id::at(index)), time_us: Some(0), segment: 0 })
     });
-    Some(Profile {
+    let categories = builder.functions.categories();
+    let profile = Profile {
         info: RunInfo { format: "cpuprofile", duration_us, ..RunInfo::default() },
         bailouts: bailouts.collect(),
-        samples: Samples {
-            nodes: tree.nodes,
-            frames: builder.frames,
-            ticks,
-            categories: builder.functions.categories(),
-            labels: timeline.label_ids(),
-        },
         scripts: builder.scripts.rows,
         functions: builder.functions.rows,
         lines: builder.lines.rows,
-        timeline,
         notes: builder.notes.to_vec(),
         ..Profile::default()
-    })
+    };
+    Some((profile, Samples { nodes: tree.nodes, frames: builder.frames, ticks, categories, labels: Vec::new() }))
 }
 
 impl Builder {

@@ -1,11 +1,15 @@
 //! Finds the records in a log as it really is: with names that span lines, the program's own
 //! output, holes, and further logs behind it.
 
-use bstr::ByteSlice;
+use std::ops::Range;
 
+use bstr::ByteSlice;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::chunk::Chunk;
 use super::replay::Replay;
 use crate::model::NoteKind;
-use crate::v8log::{self, Line, Record};
+use crate::v8log::{self, Dialect, Line, Record};
 
 /// How many lines one function's name may take.
 const MAX_NAME_LINES: usize = 64;
@@ -17,6 +21,12 @@ const DIGESTED_BYTES_OF_IGNORED: usize = 64;
 const NOT_A_LOG: &str = "it is not a V8 log; a program writes one, isolate-*.log, when run as `node --prof app.js`";
 const COMPRESSED: &str = "it is in the abbreviated layout of V8 before 2011; record it again with --nocompress-log";
 
+/// Where in a chunk a script's text is. It can be megabytes, and is decoded elsewhere.
+pub(super) struct EscapedSource {
+    pub range: Range<usize>,
+    pub dialect: Dialect,
+}
+
 #[derive(Default)]
 pub(super) struct LineDecoder {
     finished: Vec<Replay>,
@@ -25,30 +35,50 @@ pub(super) struct LineDecoder {
     /// A record whose name may go on, and the number of lines in it.
     unfinished: (Vec<u8>, usize),
     is_compressed: bool,
+    /// Where the current chunk is in memory.
+    chunk_address: usize,
+    sources: Vec<EscapedSource>,
 }
 
 impl LineDecoder {
-    pub fn chunk(&mut self, chunk: &[u8]) -> Result<(), &'static str> {
+    /// Returns a source for each script that the chunk added.
+    pub fn chunk(&mut self, chunk: &Chunk) -> Result<Vec<EscapedSource>, &'static str> {
+        self.chunk_address = chunk.bytes.as_ptr().addr();
+        let mut done = 0;
+        for parsed in &chunk.ticks {
+            if done < parsed.line.start {
+                self.lines(&chunk.bytes[done..parsed.line.start]);
+            }
+            done = parsed.line.end;
+            self.replay.line += 1;
+            self.give_up_unfinished();
+            self.replay.tick(&parsed.tick, &chunk.addresses[parsed.frames.clone()]);
+            self.replay.digest(parsed.hash);
+        }
+        self.lines(&chunk.bytes[done..]);
+        self.bytes += chunk.bytes.len();
+        match () {
+            () if self.is_compressed => Err(COMPRESSED),
+            () if self.bytes > MAX_BYTES_BEFORE_A_RECORD && !self.looks_like_a_log() => Err(NOT_A_LOG),
+            () => Ok(std::mem::take(&mut self.sources)),
+        }
+    }
+
+    fn lines(&mut self, text: &[u8]) {
         let mut start = 0;
-        for end in memchr::memchr2_iter(b'\n', 0, chunk) {
-            let line = &chunk[start..end];
+        for end in memchr::memchr2_iter(b'\n', 0, text) {
+            let line = &text[start..end];
             start = end + 1;
-            if chunk[end] == b'\n' {
+            if text[end] == b'\n' {
                 self.replay.line += 1;
-                self.line(line.trim_end_with(|character| character == '\r'));
-            } else if chunk.get(end + 1) == Some(&0) && (end == 0 || chunk[end - 1] != 0) {
+                self.line(v8log::without_line_end(line));
+            } else if text.get(end + 1) == Some(&0) && (end == 0 || text[end - 1] != 0) {
                 // What came before a hole is torn, and what follows it starts afresh.
                 self.replay.note(NoteKind::MixedIsolates);
             }
         }
-        if start < chunk.len() {
-            self.last_line(&chunk[start..]);
-        }
-        self.bytes += chunk.len();
-        match () {
-            () if self.is_compressed => Err(COMPRESSED),
-            () if self.bytes > MAX_BYTES_BEFORE_A_RECORD && !self.looks_like_a_log() => Err(NOT_A_LOG),
-            () => Ok(()),
+        if start < text.len() {
+            self.last_line(&text[start..]);
         }
     }
 
@@ -87,6 +117,12 @@ impl LineDecoder {
         }
     }
 
+    fn give_up_unfinished(&mut self) {
+        if self.unfinished.1 > 0 {
+            self.settle_unfinished(true);
+        }
+    }
+
     fn settle_unfinished(&mut self, give_up: bool) {
         let (text, lines) = std::mem::take(&mut self.unfinished);
         let text_so_far = if give_up { text.lines().next().unwrap_or_default() } else { &text };
@@ -121,12 +157,14 @@ impl LineDecoder {
             self.replay.note(NoteKind::Concatenated);
         }
         self.is_compressed |= matches!(record, Record::Compressed);
+        if let Record::Source { text, .. } = record {
+            let start = if text.is_empty() { 0 } else { text.as_ptr().addr() - self.chunk_address };
+            self.sources.push(EscapedSource { range: start..start + text.len(), dialect: self.replay.dialect });
+        }
         let digested =
             if matches!(record, Record::Ignored) { line.len().min(DIGESTED_BYTES_OF_IGNORED) } else { line.len() };
-        match self.replay.apply(record) {
-            Some(()) => self.replay.digest(&line[..digested]),
-            None => self.salvage(line, NoteKind::MalformedRecord),
-        }
+        self.replay.apply(record);
+        self.replay.digest(xxh3_64(&line[..digested]));
     }
 
     /// Some record kinds are ordinary words, so a few of them in other text prove nothing.
@@ -139,9 +177,7 @@ impl LineDecoder {
     }
 
     pub fn finish(mut self, cut_short: bool) -> Result<Vec<Replay>, &'static str> {
-        if self.unfinished.1 > 0 {
-            self.settle_unfinished(true);
-        }
+        self.give_up_unfinished();
         if !self.looks_like_a_log() {
             return Err(NOT_A_LOG);
         }

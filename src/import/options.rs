@@ -1,5 +1,6 @@
 //! What an import can be told, and what it tells back.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,15 +38,18 @@ pub struct ImportOptions {
     /// A key shared by the isolates of one execution, whose times `diff` adds up.
     #[serde(skip)]
     pub recording: Option<String>,
-    /// A run that this log arrived with. Of such a batch, reports default to the busiest run.
-    #[serde(skip)]
-    pub same_batch_as: Option<RunId>,
     /// Called now and then with the number of bytes taken from the reader so far.
     #[serde(skip)]
     pub progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
     /// Set it from any thread to end the import in [`Error::Cancelled`], with nothing stored.
     #[serde(skip)]
     pub cancel: Arc<AtomicBool>,
+}
+
+impl fmt::Debug for ImportOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ImportOptions").field("name", &self.name).field("label", &self.label).finish_non_exhaustive()
+    }
 }
 
 impl ImportOptions {

@@ -1,14 +1,21 @@
-//! Reads and unpacks on the caller's thread while another thread replays the lines.
+//! Passes a log's chunks round three threads: the caller's reads them and parses their ticks, one
+//! replays the records, and one decodes the scripts' text.
 
 use std::io::{self, Read};
-use std::sync::mpsc;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
 
-use super::lines::LineDecoder;
-use super::rows::Draft;
+use super::chunk::Chunk;
+use super::draft::Draft;
+use super::lines::{EscapedSource, LineDecoder};
+use super::replay::Replay;
+use super::rows::Source;
 use super::{ImportOptions, cpuprofile, resolve};
 use crate::error::Result;
 use crate::input::{self, LineChunks};
 use crate::parallel;
+use crate::v8log::{FrameReader, Text};
 
 const SNIFF_BYTES: u64 = 4096;
 const CHUNKS_IN_FLIGHT: usize = 4;
@@ -42,30 +49,67 @@ pub(super) fn drafts(reader: impl Read, options: &ImportOptions) -> Result<Vec<D
         return Ok(vec![cpuprofile::draft(plain, options)?]);
     }
 
-    let mut chunks = LineChunks::new(plain);
-    let (send_full, full) = mpsc::sync_channel::<Vec<u8>>(CHUNKS_IN_FLIGHT);
-    let (send_spare, spare) = mpsc::channel();
-    let read = move || {
-        loop {
-            options.check_cancelled()?;
-            let mut chunk = spare.try_recv().unwrap_or_default();
-            chunks.fill(&mut chunk).map_err(|cause| options.refuse(cause))?;
-            if chunk.is_empty() || send_full.send(chunk).is_err() {
-                return Result::<bool>::Ok(chunks.cut_short);
-            }
-        }
+    let (replays, sources) = replay(LineChunks::new(plain), options)?;
+    let mut sources = sources.into_iter();
+    let draft = |replay: Replay| {
+        let texts = sources.by_ref().take(replay.scripts.len()).collect();
+        resolve::draft(replay, texts, options)
     };
-    let decode = move || {
+    Ok(replays.into_iter().map(draft).collect())
+}
+
+/// Returns each log in the input, and the text of all their scripts in order.
+fn replay(chunks: LineChunks<impl Read>, options: &ImportOptions) -> Result<(Vec<Replay>, Vec<Arc<Source>>)> {
+    let (send_full, full) = mpsc::sync_channel::<Chunk>(CHUNKS_IN_FLIGHT);
+    let (send_scripts, with_scripts) = mpsc::sync_channel::<(Vec<u8>, Vec<EscapedSource>)>(CHUNKS_IN_FLIGHT);
+    let (send_spare, spare) = mpsc::channel();
+    // A send fails when the other side has ended, and that side has the reason.
+    let follow_lines = move || {
         let mut decoder = LineDecoder::default();
         for chunk in full {
-            decoder.chunk(&chunk)?;
-            // The reader may be done and want no more buffers.
-            send_spare.send(chunk).ok();
+            let sources = decoder.chunk(&chunk)?;
+            if sources.is_empty() {
+                send_spare.send(chunk).ok();
+            } else {
+                send_scripts.send((chunk.bytes, sources)).ok();
+            }
         }
         Ok(decoder)
     };
-    let (cut_short, decoder) = parallel::join(read, decode).map_err(|cause| options.refuse(cause))?;
-    let cut_short = cut_short?;
-    let replays = decoder.and_then(|decoder| decoder.finish(cut_short)).map_err(|cause| options.refuse(cause))?;
-    replays.into_iter().map(|replay| resolve::draft(replay, options)).collect()
+    let decode_scripts = move || {
+        let mut sources = Vec::new();
+        for (chunk, escaped) in with_scripts {
+            let decode =
+                |source: EscapedSource| Source::new(Text::Content.decode(&chunk[source.range], source.dialect));
+            sources.extend(escaped.into_iter().map(decode));
+        }
+        sources
+    };
+    thread::scope(|scope| {
+        let refuse = |cause| options.refuse(cause);
+        let decoder = thread::Builder::new().spawn_scoped(scope, follow_lines).map_err(refuse)?;
+        let sources = thread::Builder::new().spawn_scoped(scope, decode_scripts).map_err(refuse)?;
+        let cut_short = read_chunks(chunks, send_full, &spare, options)?;
+        let replays = parallel::finish(decoder).and_then(|decoder| decoder.finish(cut_short));
+        Ok((replays.map_err(|cause| options.refuse(cause))?, parallel::finish(sources)))
+    })
+}
+
+/// Returns whether a compressed stream stopped before its end.
+fn read_chunks(
+    mut chunks: LineChunks<impl Read>,
+    full: SyncSender<Chunk>,
+    spare: &Receiver<Chunk>,
+    options: &ImportOptions,
+) -> Result<bool> {
+    let mut frames = FrameReader::default();
+    loop {
+        options.check_cancelled()?;
+        let mut chunk = spare.try_recv().unwrap_or_default();
+        chunks.fill(&mut chunk.bytes).map_err(|cause| options.refuse(cause))?;
+        chunk.parse_ticks(&mut frames);
+        if chunk.bytes.is_empty() || full.send(chunk).is_err() {
+            return Ok(chunks.cut_short);
+        }
+    }
 }

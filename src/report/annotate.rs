@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Scope;
 use super::rows::{DeoptSite, FunctionTicks, IcSite, LineTicks};
 use crate::error::Result;
-use crate::source_map::SourceText;
+use crate::source_text::SourceText;
 
 /// A function up to this long is shown whole; of a longer one, the lines that matter.
 const WHOLE_LINES: u32 = 30;

@@ -16,7 +16,7 @@ use crate::catalog::{self, Relation};
 use crate::error::{Error, Result};
 use crate::model::{Id, RunId};
 use crate::samples::{Samples, Totals};
-use crate::source_map::SourceText;
+use crate::source_text::SourceText;
 use crate::store::{self, FirstIds, Store};
 use crate::value::{RowSink, Value};
 
@@ -179,7 +179,7 @@ impl Scope<'_> {
         for run in &self.runs {
             let other = (*run != self.main_run()).then(|| self.load_samples(*run)).transpose()?;
             let (samples, ids) = other.as_ref().map_or_else(|| self.samples(), Ok)?;
-            store::write_totals(connection, *ids, &Totals::of(samples)?)?;
+            store::write_totals(connection, *ids, &Totals::of(samples))?;
             store::count_ic_events(connection, *run, &self.window("segment_id", "first_us", "last_us"))?;
         }
         store::shadow_views(connection, |view| match view {

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::totals::sorted;
 use super::{Path, Samples};
 use crate::model::{FunctionId, StackId};
+use crate::parallel;
 
 /// Runs from the first entry to the last exit, so recursion adds nothing.
 #[derive(Clone, Copy, Default)]
@@ -42,6 +43,23 @@ struct Counter {
 }
 
 impl Counter {
+    fn of(samples: &Samples, stacks: &[StackId]) -> Self {
+        let functions: Vec<_> = samples.frames.iter().map(|frame| frame.function).collect();
+        let count = samples.categories.len();
+        let mut counter = Self { functions: vec![Stopwatch::default(); count], ..Self::default() };
+        let mut path = Path::default();
+        for ticks in stacks.chunk_by(|a, b| a == b) {
+            let kept = path.move_to(&samples.nodes, ticks[0]);
+            counter.leave_all_but(kept);
+            for node in &path.nodes[kept..] {
+                counter.enter(functions[samples.nodes[*node].frame]);
+            }
+            counter.clock += ticks.len() as u32;
+        }
+        counter.leave_all_but(0);
+        counter
+    }
+
     #[inline]
     fn enter(&mut self, function: FunctionId) {
         let call = (self.entered.last().map(|caller| caller.0), function);
@@ -68,19 +86,18 @@ pub(super) fn count(samples: &Samples) -> (Vec<u32>, Vec<((FunctionId, FunctionI
     let mut stacks: Vec<StackId> = samples.ticks.iter().map(|tick| tick.stack).collect();
     stacks.sort_unstable();
 
-    let functions: Vec<_> = samples.frames.iter().map(|frame| frame.function).collect();
-    let mut counter = Counter { functions: vec![Stopwatch::default(); samples.categories.len()], ..Counter::default() };
-    let mut path = Path::default();
-    for ticks in stacks.chunk_by(|a, b| a == b) {
-        let kept = path.move_to(&samples.nodes, ticks[0]);
-        counter.leave_all_but(kept);
-        path.nodes[kept..].iter().for_each(|node| counter.enter(functions[samples.nodes[*node].frame]));
-        counter.clock += ticks.len() as u32;
-    }
-    counter.leave_all_but(0);
+    let (first, second) = stacks.split_at(stacks.len() / 2);
+    let halves = parallel::join(|| Counter::of(samples, first), || Counter::of(samples, second));
 
-    let edges = sorted(counter.places)
-        .into_iter()
-        .filter_map(|((caller, callee), place)| Some(((caller?, callee), counter.calls[place as usize].ticks)));
-    (counter.functions.iter().map(|function| function.ticks).collect(), edges.collect())
+    let (mut functions, mut edges) = (vec![0; samples.categories.len()], HashMap::default());
+    for half in [halves.0, halves.1] {
+        for (sum, function) in functions.iter_mut().zip(half.functions) {
+            *sum += function.ticks;
+        }
+        for ((caller, callee), place) in half.places {
+            let Some(caller) = caller else { continue };
+            *edges.entry((caller, callee)).or_insert(0) += half.calls[place as usize].ticks;
+        }
+    }
+    (functions, sorted(edges))
 }

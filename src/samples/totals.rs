@@ -45,14 +45,14 @@ pub(super) fn sorted<K: Ord + Copy + Hash, V>(map: HashMap<K, V>) -> Vec<(K, V)>
 }
 
 impl Totals {
-    pub fn of(samples: &Samples) -> std::io::Result<Self> {
+    pub fn of(samples: &Samples) -> Self {
         let mut totals = Self { ticks: samples.ticks.len(), ..Self::default() };
         let (counts, (inclusive, edges)) =
-            parallel::join(|| totals.count_innermost(samples), || inclusive::count(samples))?;
+            parallel::join(|| totals.count_innermost(samples), || inclusive::count(samples));
         let functions = counts.into_iter().zip(inclusive).enumerate().filter(|(_, (_, total))| *total > 0);
         totals.functions = functions.map(|(index, (counts, total))| (FunctionId::at(index), counts, total)).collect();
         totals.edges = edges;
-        Ok(totals)
+        totals
     }
 
     /// Counts what depends only on the top of each stack. Returns self and own ticks by function.

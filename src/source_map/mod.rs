@@ -1,7 +1,6 @@
 //! Maps positions in generated JavaScript back to the files that people wrote.
 
 mod locate;
-mod source_text;
 
 use std::path::Path;
 
@@ -9,7 +8,7 @@ use sourcemap::{DecodedMap, SourceMap, Token};
 
 use crate::local_file;
 use crate::model::Position;
-pub(crate) use source_text::SourceText;
+use crate::source_text::SourceText;
 
 const STALENESS_SAMPLES: usize = 500;
 /// How far before its parameter list a function's name may stand, as in `f = async function (`.

@@ -1,7 +1,7 @@
 //! Writes many rows quickly, with ids that were assigned in memory.
 
-use rusqlite::Connection;
 use rusqlite::types::{Assign, ToSql};
+use rusqlite::{Connection, Statement};
 
 use crate::catalog;
 use crate::error::Result;
@@ -22,42 +22,69 @@ impl ToSql for Value<'_> {
     }
 }
 
-/// Inserts rows without their `id`, which SQLite then counts on from [`FirstId::unused`]. Given ids
-/// would cost a search for each row and a journal for each statement.
+/// Inserts rows of `N` values into one table, many to a statement.
+pub(crate) struct Inserter<'c, const N: usize> {
+    connection: &'c Connection,
+    target: String,
+    /// For `ROWS_PER_STATEMENT` rows and for one, each prepared when it is first needed.
+    statements: [Option<Statement<'c>>; 2],
+}
+
+impl<'c, const N: usize> Inserter<'c, N> {
+    /// For rows that have a value for every column of `table`, in order.
+    pub fn new(connection: &'c Connection, table: &str) -> Self {
+        Self { connection, target: table.into(), statements: [None, None] }
+    }
+
+    /// For rows without their `id`, which SQLite then counts on from [`FirstId::unused`]. Given ids
+    /// would cost a search for each row and a journal for each statement.
+    pub fn without_ids(connection: &'c Connection, table: &str) -> Self {
+        let documented = catalog::tables().iter().filter(|other| other.name == table);
+        let columns: Vec<_> = documented.flat_map(|table| &table.columns[1..]).map(|column| column.name).collect();
+        Self::new(connection, &format!("{table} ({})", columns.join(",")))
+    }
+
+    pub fn extend<'a>(&mut self, mut rows: impl ExactSizeIterator<Item = [Value<'a>; N]>) -> Result<()> {
+        for (size, slot) in [ROWS_PER_STATEMENT, 1].into_iter().zip(&mut self.statements) {
+            for _ in 0..rows.len() / size {
+                let statement = match slot {
+                    Some(statement) => statement,
+                    None => {
+                        let values = vec![format!("({})", ["?"; N].join(",")); size].join(",");
+                        // OR FAIL spares SQLite a journal for each statement; the transaction undoes a failure.
+                        slot.insert(
+                            self.connection.prepare(&format!("INSERT OR FAIL INTO {} VALUES {values}", self.target))?,
+                        )
+                    }
+                };
+                for (index, row) in rows.by_ref().take(size).enumerate() {
+                    for (column, value) in row.iter().enumerate() {
+                        statement.raw_bind_parameter(index * N + column + 1, value)?;
+                    }
+                }
+                statement.raw_execute()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Inserts whole rows.
+pub(crate) fn insert<'a, const N: usize>(
+    connection: &Connection,
+    table: &str,
+    rows: impl ExactSizeIterator<Item = [Value<'a>; N]>,
+) -> Result<()> {
+    Inserter::new(connection, table).extend(rows)
+}
+
+/// Inserts rows without their `id`.
 pub(crate) fn append<'a, const N: usize>(
     connection: &Connection,
     table: &str,
     rows: impl ExactSizeIterator<Item = [Value<'a>; N]>,
 ) -> Result<()> {
-    let documented = catalog::tables().iter().filter(|other| other.name == table);
-    let columns: Vec<_> = documented.flat_map(|table| &table.columns[1..]).map(|column| column.name).collect();
-    insert(connection, &format!("{table} ({})", columns.join(",")), rows)
-}
-
-/// Inserts rows that have a value for every column of `table`, in order.
-pub(crate) fn insert<'a, const N: usize>(
-    connection: &Connection,
-    table: &str,
-    mut rows: impl ExactSizeIterator<Item = [Value<'a>; N]>,
-) -> Result<()> {
-    let count = rows.len();
-    for (size, statements) in [(ROWS_PER_STATEMENT, count / ROWS_PER_STATEMENT), (1, count % ROWS_PER_STATEMENT)] {
-        if statements == 0 {
-            continue;
-        }
-        let values = vec![format!("({})", ["?"; N].join(",")); size].join(",");
-        // OR FAIL spares SQLite a journal for each statement; the transaction undoes a failure.
-        let mut statement = connection.prepare(&format!("INSERT OR FAIL INTO {table} VALUES {values}"))?;
-        for _ in 0..statements {
-            for (index, row) in rows.by_ref().take(size).enumerate() {
-                for (column, value) in row.iter().enumerate() {
-                    statement.raw_bind_parameter(index * N + column + 1, value)?;
-                }
-            }
-            statement.raw_execute()?;
-        }
-    }
-    Ok(())
+    Inserter::without_ids(connection, table).extend(rows)
 }
 
 /// The id of a table's first row for one run; the others follow without a gap.

@@ -19,7 +19,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
 use crate::error::{Error, Result};
-pub(crate) use bulk::{FirstId, FirstIds, append, insert};
+pub(crate) use bulk::{FirstId, FirstIds, Inserter, append, insert};
 pub(crate) use remove::{delete_run, delete_unused_sources};
 pub(crate) use samples::load_samples;
 pub(crate) use schema::shadow_views;

@@ -36,12 +36,12 @@ pub(super) fn load(connection: &Connection, extents: Extents, count: usize) -> R
     let half = if path.is_some() { count / 2 } else { count };
     let read_rest = || {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let second = Connection::open_with_flags(path?, flags).ok()?;
+        let second = Connection::open_with_flags(path.as_ref()?, flags).ok()?;
         // A writer that is waiting for us admits no new reader.
         second.busy_timeout(Duration::ZERO).and_then(|()| second.pragma_update(None, "trusted_schema", false)).ok()?;
         read(&second, extents, half..count).ok()
     };
-    let (first, rest) = parallel::join(|| read(connection, extents, 0..half), read_rest)?;
+    let (first, rest) = parallel::join(|| read(connection, extents, 0..half), read_rest);
     let (mut nodes, mut frames) = first?;
     let (rest, their_frames) = rest.map_or_else(|| read(connection, extents, half..count), Ok)?;
     let ours: Vec<_> = their_frames.iter().map(|frame| frames.intern(frame)).collect();

@@ -65,10 +65,7 @@ impl<'d, H: FileHeader> Elf<'d, H> {
     pub fn debug_link(&self) -> Option<(Cow<'d, str>, u32)> {
         let (_, section) = self.sections.section_by_name(self.endian, b".gnu_debuglink")?;
         let (name, checksum) = section.data(self.endian, self.data).ok()?.split_last_chunk()?;
-        Some((
-            String::from_utf8_lossy(name.split(|byte| *byte == 0).next()?),
-            self.endian.read_u32(*checksum),
-        ))
+        Some((String::from_utf8_lossy(name.split(|byte| *byte == 0).next()?), self.endian.read_u32(*checksum)))
     }
 
     /// `None` on other processors.

@@ -49,7 +49,7 @@ pub(crate) struct Request<'a> {
     /// Sampled addresses, sorted and distinct.
     pub addresses: &'a [u64],
     /// Some builtins that the log places inside the library, as a check on the file.
-    pub builtins: &'a [(u64, &'a str)],
+    pub builtins: &'a [(u64, String)],
     pub folders: &'a [PathBuf],
 }
 

@@ -89,7 +89,7 @@ impl<'a> CodeCreation<'a> {
         Some(percent_encoding::percent_decode_str(&encoded).decode_utf8_lossy().into())
     }
 
-    pub fn is_message_script(name: &[u8]) -> bool {
+    pub(super) fn is_message_script(name: &[u8]) -> bool {
         MARK_PREFIXES.iter().map(|mark| mark.0).chain([RUN_PREFIX]).any(|prefix| name.starts_with(prefix.as_bytes()))
     }
 

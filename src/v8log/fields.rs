@@ -27,12 +27,31 @@ impl<'a> Fields<'a> {
         Some(end.map_or_else(|| unquote(text), |at| &inside[..at]))
     }
 
-    pub fn address(&mut self) -> Option<u64> {
-        address(self.next()?)
+    /// Takes a field whose value shows where it ends, which spares a search for the comma.
+    #[inline]
+    fn take<T>(&mut self, leading: impl FnOnce(&[u8]) -> Option<(T, usize)>) -> Option<T> {
+        let text = self.0?;
+        match leading(text).map(|(value, length)| (value, &text[length..])) {
+            Some((value, [b',', rest @ ..])) => {
+                self.0 = Some(rest);
+                Some(value)
+            }
+            Some((value, [])) => {
+                self.0 = None;
+                Some(value)
+            }
+            _ => self.next().and(None),
+        }
     }
 
+    #[inline]
+    pub fn address(&mut self) -> Option<u64> {
+        self.take(leading_address)
+    }
+
+    #[inline]
     pub fn number<T: TryFrom<i64>>(&mut self) -> Option<T> {
-        number(self.next()?)?.try_into().ok()
+        self.take(leading_number)?.try_into().ok()
     }
 
     pub fn at_address(self) -> bool {
@@ -78,28 +97,40 @@ pub(super) fn leading_hex(text: &[u8]) -> (u64, usize) {
     (value, length)
 }
 
+#[inline]
+fn leading_address(text: &[u8]) -> Option<(u64, usize)> {
+    match text {
+        [b'0', b'x', digits @ ..] => {
+            Some(leading_hex(digits)).filter(|hex| hex.1 > 0).map(|(value, length)| (value, length + 2))
+        }
+        _ => ["0", "(nil)"].iter().find(|null| text.starts_with(null.as_bytes())).map(|null| (0, null.len())),
+    }
+}
+
+#[inline]
+fn leading_number(text: &[u8]) -> Option<(i64, usize)> {
+    let start = usize::from(text.starts_with(b"-"));
+    let (mut value, mut end) = (0, start);
+    // 18 digits cannot overflow, and leave room for sums of times.
+    for digit in text[start..].iter().take(18).take_while(|byte| byte.is_ascii_digit()) {
+        value = value * 10 + i64::from(digit - b'0');
+        end += 1;
+    }
+    (end > start).then_some((if start == 0 { value } else { -value }, end))
+}
+
+fn whole<T>(field: &[u8], (value, length): (T, usize)) -> Option<T> {
+    (length > 0 && length == field.len()).then_some(value)
+}
+
 pub(super) fn hex(digits: &[u8]) -> Option<u64> {
-    let (value, length) = leading_hex(digits);
-    (length > 0 && length == digits.len()).then_some(value)
+    whole(digits, leading_hex(digits))
 }
 
 pub(super) fn address(field: &[u8]) -> Option<u64> {
-    match field {
-        [b'0', b'x', digits @ ..] => hex(digits),
-        b"0" | b"(nil)" => Some(0),
-        _ => None,
-    }
+    whole(field, leading_address(field)?)
 }
 
 pub(super) fn number(field: &[u8]) -> Option<i64> {
-    let (sign, digits) = field.strip_prefix(b"-").map_or((1, field), |digits| (-1, digits));
-    // 18 digits cannot overflow, and leave room for sums of times.
-    if digits.is_empty() || digits.len() > 18 {
-        return None;
-    }
-    let mut value = 0;
-    for &byte in digits {
-        value = value * 10 + i64::from((byte as char).to_digit(10)?);
-    }
-    Some(sign * value)
+    whole(field, leading_number(field)?)
 }

@@ -13,6 +13,6 @@ pub(crate) use code::{CodeCreation, CodeKind};
 pub(crate) use dialect::Dialect;
 pub(crate) use location::{FunctionName, deopt_locations};
 pub(crate) use positions::{Inlining, PositionTable, SourceInfo};
-pub(crate) use record::{Deopt, InlineCache, Line, Record, find_embedded, find_late_header, parse};
+pub(crate) use record::{Deopt, InlineCache, Line, Record, find_embedded, find_late_header, parse, without_line_end};
 pub(crate) use text::Text;
 pub(crate) use tick::{FrameReader, Tick};

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::fields::{Fields, number, unquote};
-use super::{CodeCreation, Dialect, SourceInfo, Tick};
+use super::{CodeCreation, Dialect, FrameReader, SourceInfo, Tick};
 use crate::model::{DeoptKind, MarkKind};
 
 /// Text fields are still escaped.
@@ -46,7 +46,8 @@ pub(crate) enum Record<'a> {
         reason: &'a [u8],
     },
     Deopt(Deopt<'a>),
-    Tick(Tick<'a>),
+    /// With its frames, outermost first.
+    Tick(Tick, Vec<u64>),
     InlineCache(InlineCache<'a>),
     Mark {
         kind: MarkKind,
@@ -121,7 +122,7 @@ pub(crate) fn parse(line: &[u8], dialect: Dialect) -> Line<'_> {
     let mut fields = Fields::new(line);
     let kind = fields.next().unwrap_or_default();
     let record = match kind {
-        b"tick" => Tick::parse(line, fields).map(Record::Tick),
+        b"tick" => tick(line),
         b"code-creation" => match CodeCreation::parse(fields, dialect) {
             Some(code) if code.lacks_tail() => {
                 // Old logs have functions without a tail, and Node 8 cuts long lines.
@@ -167,13 +168,23 @@ pub(crate) fn parse(line: &[u8], dialect: Dialect) -> Line<'_> {
     }
 }
 
+/// Takes off what Windows and editors put before the line feed.
+pub(crate) fn without_line_end(mut line: &[u8]) -> &[u8] {
+    while let [rest @ .., b'\r'] = line {
+        line = rest;
+    }
+    line
+}
+
 /// Finds the header of a log that was appended to one cut in mid-line. That line may well parse.
 pub(crate) fn find_late_header(line: &[u8]) -> Option<usize> {
     if !matches!(line, [.., b',', b'0' | b'1']) {
         return None;
     }
     let tail = line.len().saturating_sub(MAX_HEADER_BYTES);
-    let start = tail + line[tail..].rfind("v8-version,")?;
+    let start = memchr::memrchr_iter(b'v', &line[tail..])
+        .map(|at| tail + at)
+        .find(|at| line[*at..].starts_with(b"v8-version,"))?;
     (start > 0 && matches!(parse(&line[start..], Dialect::default()), Line::Record(_))).then_some(start)
 }
 
@@ -225,6 +236,11 @@ fn is_ignored(kind: &[u8]) -> bool {
     ) || kind.starts_with(b"heap-sample-")
 }
 
+fn tick(line: &[u8]) -> Option<Record<'_>> {
+    let (tick, frames) = Tick::parse(line)?;
+    Some(Record::Tick(tick, FrameReader::default().read(tick.pc, frames)?.to_vec()))
+}
+
 fn version(mut fields: Fields<'_>) -> Option<Record<'_>> {
     let (major, minor) = (fields.number()?, fields.number()?);
     let (build, patch): (u32, u32) = (fields.number()?, fields.number()?);
@@ -259,6 +275,9 @@ fn source(mut fields: Fields<'_>, dialect: Dialect) -> Option<Record<'_>> {
     };
     let quoted = dialect.always_quotes();
     let name = fields.quotable(quoted)?;
+    if CodeCreation::is_message_script(name) {
+        return Some(Record::Ignored);
+    }
     Some(Record::Source { script, name, text: if quoted { unquote(fields.rest()) } else { fields.rest() } })
 }
 

@@ -5,7 +5,9 @@ use super::fields::{Fields, leading_hex};
 /// V8 writes at most 255.
 const MAX_FRAMES: usize = 4096;
 
-pub(crate) struct Tick<'a> {
+/// All but its frames.
+#[derive(Clone, Copy)]
+pub(crate) struct Tick {
     pub pc: u64,
     pub time_us: Option<i64>,
     /// The native callback that was running, if any.
@@ -16,12 +18,12 @@ pub(crate) struct Tick<'a> {
     /// Samples were lost before this one.
     pub overflow: bool,
     pub has_stack_pointer: bool,
-    /// Innermost first, each with its leading comma.
-    frames: &'a [u8],
 }
 
-impl<'a> Tick<'a> {
-    pub(super) fn parse(line: &'a [u8], mut fields: Fields<'a>) -> Option<Self> {
+impl Tick {
+    /// Also returns the text of the frames: innermost first, each with its leading comma.
+    pub fn parse(line: &[u8]) -> Option<(Self, &[u8])> {
+        let mut fields = Fields::new(line.strip_prefix(b"tick,")?);
         let pc = fields.address()?;
         let has_stack_pointer = fields.at_address();
         let (mut has_time, mut has_flag) = (true, true);
@@ -38,7 +40,7 @@ impl<'a> Tick<'a> {
         let time_us = if has_time { Some(fields.number()?) } else { None };
         let (flag, word) = if has_flag { (fields.number::<u8>()?, fields.address()?) } else { (0, 0) };
         let state = fields.number()?;
-        let overflow = fields.rest().starts_with(b"overflow");
+        let overflow = matches!(fields.rest().strip_prefix(b"overflow"), Some([] | [b',', ..]));
         if overflow {
             fields.next();
         }
@@ -48,11 +50,7 @@ impl<'a> Tick<'a> {
             length => &line[line.len() - length - 1..],
         };
         let (callback, top_of_stack) = if flag == 0 { (None, word) } else { (word, None) };
-        Some(Self { pc, time_us, callback, top_of_stack, state, overflow, has_stack_pointer, frames })
-    }
-
-    pub fn has_frames(&self) -> bool {
-        !self.frames.is_empty()
+        Some((Self { pc, time_us, callback, top_of_stack, state, overflow, has_stack_pointer }, frames))
     }
 }
 
@@ -64,20 +62,23 @@ pub(crate) struct FrameReader {
     /// For each address, how far from the end of the line its field starts.
     distances: Vec<usize>,
     /// The stack of the last tick read, outermost first.
-    pub addresses: Vec<u64>,
+    addresses: Vec<u64>,
     head: Vec<(u64, usize)>,
 }
 
 impl FrameReader {
-    /// Returns how many outer frames are unchanged, or `None`, changing nothing, if a frame is bad.
-    pub fn read(&mut self, tick: &Tick<'_>) -> Option<usize> {
-        let text = tick.frames;
+    /// Returns the addresses, outermost first, or `None` if a frame is bad.
+    pub fn read(&mut self, pc: u64, text: &[u8]) -> Option<&[u64]> {
+        // A GC tick has no frames, and must not cost the next tick its share.
+        if text.is_empty() {
+            return Some(&[]);
+        }
         let same_bytes = common_suffix(text, &self.previous);
         let kept = self.distances.partition_point(|distance| *distance <= same_bytes);
         let head_end = text.len() - kept.checked_sub(1).map_or(0, |last| self.distances[last]);
 
         self.head.clear();
-        let (mut at, mut address, mut relative) = (0, tick.pc, false);
+        let (mut at, mut address, mut relative) = (0, pc, false);
         while at < head_end {
             let distance = text.len() - at;
             let (prefix, sign) = match &text[at..] {
@@ -105,7 +106,7 @@ impl FrameReader {
         if !relative {
             self.previous.extend_from_slice(text);
         }
-        Some(kept)
+        Some(&self.addresses)
     }
 }
 

@@ -49,6 +49,6 @@ fn a_cancelled_import_stores_nothing_whichever_step_it_is_in() {
     let read = v8prof::Log::read(log(3).as_bytes(), &options).unwrap();
     options.cancel.store(true, Ordering::Relaxed);
     assert!(matches!(store.import(log(3).as_bytes(), &options), Err(Error::Cancelled)));
-    assert!(matches!(store.add(read, &options), Err(Error::Cancelled)));
+    assert!(matches!(store.add(read, None), Err(Error::Cancelled)));
     assert_eq!(store.number("SELECT (SELECT count(*) FROM runs) + (SELECT count(*) FROM ticks)"), 0);
 }

@@ -5,8 +5,6 @@ mod code_map;
 mod inline_caches;
 mod sampled;
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::notes::Notes;
 use super::rows::{Mark, RunInfo};
 use crate::model::{CodeId, DeoptKind, MarkKind, NoteKind, Tier};
@@ -16,10 +14,9 @@ pub(super) use code::{LoggedCode, LoggedFunction};
 pub(super) use inline_caches::LoggedCaches;
 pub(super) use sampled::{LoggedTick, Sampled, Site};
 
-pub(super) struct LoggedSource {
-    pub script: i64,
+pub(super) struct LoggedScript {
+    pub id: i64,
     pub name: Box<[u8]>,
-    pub text: String,
 }
 
 pub(super) struct LoggedDeopt {
@@ -58,7 +55,7 @@ pub(super) struct Replay {
     pub libraries: Vec<Library>,
     pub code_range: Option<u64>,
     pub code: LoggedCode,
-    pub sources: Vec<LoggedSource>,
+    pub scripts: Vec<LoggedScript>,
     pub sampled: Sampled,
     pub deopts: Vec<LoggedDeopt>,
     pub bailouts: Vec<LoggedBailout>,
@@ -78,9 +75,9 @@ impl Replay {
         !self.digests.is_empty()
     }
 
-    pub fn digest(&mut self, line: &[u8]) {
+    pub fn digest(&mut self, record_hash: u64) {
         let so_far = self.digests.last().copied().unwrap_or(0);
-        self.digests.push(so_far.rotate_left(23).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ xxh3_64(line));
+        self.digests.push(so_far.rotate_left(23).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ record_hash);
     }
 
     fn segment(&self) -> u32 {
@@ -100,11 +97,10 @@ impl Replay {
         time
     }
 
-    /// `None` if the record turns out to be broken.
-    pub fn apply(&mut self, record: Record<'_>) -> Option<()> {
+    pub fn apply(&mut self, record: Record<'_>) {
         let dialect = self.dialect;
         match record {
-            Record::Tick(tick) => return self.tick(&tick),
+            Record::Tick(tick, frames) => self.tick(&tick, &frames),
             Record::Code(code) => self.create_code(&code),
             Record::SourceInfo(info) => self.code.describe(&info),
             Record::CodeMove { from, to } => {
@@ -114,14 +110,7 @@ impl Replay {
             }
             Record::CodeDelete(address) => drop(self.code.map.remove(address)),
             Record::SfiMove { from, to } => self.code.move_sfi(from, to),
-            Record::Source { name, .. } if CodeCreation::is_message_script(name) => {}
-            Record::Source { script, name, text } => {
-                self.sources.push(LoggedSource {
-                    script,
-                    name: name.into(),
-                    text: Text::Content.decode(text, dialect),
-                });
-            }
+            Record::Source { script, name, .. } => self.scripts.push(LoggedScript { id: script, name: name.into() }),
             Record::Deopt(deopt) => self.deopt(&deopt),
             Record::OptimizationDisabled { name, reason } => self.bailouts.push(LoggedBailout {
                 name: name.into(),
@@ -165,16 +154,15 @@ impl Replay {
             Record::CodeRange(address) => self.code_range = Some(address),
             Record::Compressed | Record::Ignored => {}
         }
-        Some(())
     }
 
-    fn tick(&mut self, tick: &Tick<'_>) -> Option<()> {
+    pub fn tick(&mut self, tick: &Tick, frames: &[u64]) {
         self.dialect.looks_old |= tick.has_stack_pointer;
         if tick.overflow {
             self.note(NoteKind::Overflow);
         }
         let time_us = tick.time_us.map(|time| self.clock(time));
-        self.sampled.add(tick, &self.code.map, time_us, self.segment())
+        self.sampled.add(tick, frames, &self.code.map, time_us, self.segment());
     }
 
     fn create_code(&mut self, code: &CodeCreation<'_>) {

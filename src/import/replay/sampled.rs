@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::code_map::CodeMap;
 use crate::model::{CodeId, Id, SiteId};
-use crate::v8log::{FrameReader, Tick};
+use crate::v8log::Tick;
 
 #[derive(Clone, Copy)]
 pub(in crate::import) struct Site {
@@ -34,8 +34,9 @@ pub(in crate::import) struct Sampled {
     /// Outermost first within each tick.
     pub added_frames: Vec<SiteId>,
     by_address: HashMap<u64, SiteId>,
-    reader: FrameReader,
-    /// The sites of `reader.addresses`, as of `generation` of the code map.
+    /// The frames of the last tick that had any.
+    addresses: Vec<u64>,
+    /// Their sites, as of `generation` of the code map.
     stack: Vec<SiteId>,
     generation: u64,
 }
@@ -63,9 +64,8 @@ impl Sampled {
         id
     }
 
-    /// `None` if the tick's frames are broken.
-    pub fn add(&mut self, tick: &Tick<'_>, map: &CodeMap, time_us: Option<i64>, segment: u32) -> Option<()> {
-        let frames = if tick.has_frames() { Some(self.read_frames(tick, map)?) } else { None };
+    pub fn add(&mut self, tick: &Tick, frames: &[u64], map: &CodeMap, time_us: Option<i64>, segment: u32) {
+        let frames = (!frames.is_empty()).then(|| self.add_frames(frames, map));
         let leaf = self.site(tick.pc, map);
         let callback = tick.callback.map(|address| self.site(address, map));
         let top_of_stack = tick.top_of_stack.filter(|word| map.find(*word).is_some()).map(|word| self.site(word, map));
@@ -79,22 +79,23 @@ impl Sampled {
             segment,
             state: tick.state,
         });
-        Some(())
     }
 
-    fn read_frames(&mut self, tick: &Tick<'_>, map: &CodeMap) -> Option<(u16, u16)> {
-        let mut kept = self.reader.read(tick)?;
+    fn add_frames(&mut self, addresses: &[u64], map: &CodeMap) -> (u16, u16) {
+        let mut kept = self.addresses.iter().zip(addresses).take_while(|(old, new)| old == new).count();
         if self.generation != map.generation {
             self.generation = map.generation;
-            let same = self.stack.iter().zip(&self.reader.addresses).take(kept);
+            let same = self.stack.iter().zip(&addresses[..kept]);
             kept = same.take_while(|(site, address)| self.sites[**site].is_still_at(**address, map)).count();
         }
+        self.addresses.truncate(kept);
+        self.addresses.extend_from_slice(&addresses[kept..]);
         self.stack.truncate(kept);
-        for depth in kept..self.reader.addresses.len() {
-            let site = self.site(self.reader.addresses[depth], map);
+        for address in &addresses[kept..] {
+            let site = self.site(*address, map);
             self.stack.push(site);
         }
         self.added_frames.extend_from_slice(&self.stack[kept..]);
-        Some((kept as u16, (self.stack.len() - kept) as u16))
+        (kept as u16, (self.stack.len() - kept) as u16)
     }
 }

@@ -1,11 +1,13 @@
 //! Gives logged code its function, script and source positions.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
 use crate::import::ImportOptions;
 use crate::import::notes::Notes;
-use crate::import::replay::{LoggedCode, LoggedFunction, LoggedSource};
-use crate::import::rows::{Form, Function, Functions, Place, Scripts};
+use crate::import::replay::{LoggedCode, LoggedFunction, LoggedScript};
+use crate::import::rows::{Form, Function, Functions, Place, Scripts, Source};
 use crate::model::{Category, CodeId, FunctionId, Id, LoggedFunctionId, NoteKind, Position, ScriptId};
 use crate::v8log::{CodeKind, Dialect, FunctionName, Inlining, PositionTable, Text};
 
@@ -28,7 +30,7 @@ pub(super) struct Names {
 impl Names {
     pub fn new(
         mut code: LoggedCode,
-        sources: Vec<LoggedSource>,
+        scripts: impl Iterator<Item = (LoggedScript, Arc<Source>)>,
         dialect: Dialect,
         notes: Notes,
         options: &ImportOptions,
@@ -46,14 +48,14 @@ impl Names {
         };
         let mut by_id = HashMap::default();
         let mut known = HashSet::default();
-        for source in sources {
-            let url = match &*source.name {
+        for (logged, source) in scripts {
+            let url = match &*logged.name {
                 b"" | b"<unknown>" => "(eval)".into(),
                 name => Text::Path.decode(name, dialect),
             };
-            let script = names.scripts.add(url, Some(source.text), &mut names.notes);
-            by_id.insert(source.script, script);
-            known.insert(source.name);
+            let script = names.scripts.add(url, Some(source), &mut names.notes);
+            by_id.insert(logged.id, script);
+            known.insert(logged.name);
         }
         let anonymous = logged.iter().filter(|function| function.has_location);
         known

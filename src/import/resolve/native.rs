@@ -1,10 +1,11 @@
 //! Names the sampled addresses that lie in no logged code.
 
+use std::path::PathBuf;
+
 use foldhash::HashMap;
 
 use super::Names;
-use crate::import::ImportOptions;
-use crate::import::replay::Site;
+use crate::import::replay::{LoggedCode, Site};
 use crate::import::rows::Function;
 use crate::local_file::base_name;
 use crate::model::{Category, CodeId, FunctionId, Id, NoteKind, Tier};
@@ -28,62 +29,76 @@ fn is_blocking(name: &str) -> bool {
     !name.contains(':') && BLOCKING_CALLS.split(' ').any(|call| call == name)
 }
 
+/// The sampled addresses in one library.
+pub(super) struct Hits {
+    library: Library,
+    /// Sorted, each with the index of its site.
+    sites: Vec<(u64, usize)>,
+    builtins: Vec<(u64, String)>,
+}
+
+type Symbols = Result<Vec<Option<Symbol>>, String>;
+
+pub(super) fn hits(sites: &[Site], mut libraries: Vec<Library>, code: &LoggedCode) -> Vec<Hits> {
+    let unnamed = sites.iter().enumerate().filter(|(_, site)| site.code.is_none());
+    let mut unnamed: Vec<(u64, usize)> = unnamed.map(|(index, site)| (site.at, index)).collect();
+    unnamed.sort_unstable();
+    libraries.sort_by_key(|library| library.start);
+    let hits = libraries.into_iter().filter_map(|library| {
+        let inside = &unnamed[unnamed.partition_point(|site| site.0 < library.start)..];
+        let inside = &inside[..inside.partition_point(|site| site.0 < library.end)];
+        (!inside.is_empty()).then(|| Hits { sites: inside.to_vec(), builtins: some_builtins(&library, code), library })
+    });
+    hits.collect()
+}
+
+fn some_builtins(library: &Library, code: &LoggedCode) -> Vec<(u64, String)> {
+    let inside = code.rows.iter().zip(&code.details);
+    let inside =
+        inside.filter(|(row, _)| row.tier == Tier::Builtin && (library.start..library.end).contains(&row.address));
+    let checked = inside.clone().step_by(inside.count() / BUILTINS_CHECKED + 1);
+    checked
+        .map(|(row, detail)| (row.address, String::from_utf8_lossy(&code.functions[detail.function].field).into()))
+        .collect()
+}
+
+impl Hits {
+    pub fn look_up(&self, folders: &[PathBuf]) -> Symbols {
+        let addresses: Vec<u64> = self.sites.iter().map(|site| site.0).collect();
+        symbols::resolve(&Request { library: &self.library, addresses: &addresses, builtins: &self.builtins, folders })
+    }
+}
+
 /// Returns each site's native function. A site whose symbol is a logged builtin gets that code.
 pub(super) fn resolve(
     sites: &mut [Site],
-    mut libraries: Vec<Library>,
+    libraries: impl Iterator<Item = (Hits, Symbols)>,
     names: &mut Names,
-    options: &ImportOptions,
 ) -> Vec<Option<FunctionId>> {
-    let mut unnamed: Vec<(u64, usize)> = sites
-        .iter()
-        .enumerate()
-        .filter(|(_, site)| site.code.is_none())
-        .map(|(index, site)| (site.at, index))
-        .collect();
-    unnamed.sort_unstable();
-    libraries.sort_by_key(|library| library.start);
     let builtins = builtins_by_symbol(names);
     let mut functions = vec![None; sites.len()];
-
-    for library in &libraries {
-        let inside = &unnamed[unnamed.partition_point(|site| site.0 < library.start)..];
-        let inside = &inside[..inside.partition_point(|site| site.0 < library.end)];
-        if inside.is_empty() {
-            continue;
-        }
-        let addresses: Vec<u64> = inside.iter().map(|site| site.0).collect();
+    for (Hits { library, sites: inside, .. }, symbols) in libraries {
+        let symbols = symbols.unwrap_or_else(|cause| {
+            // `[vdso]` and anonymous mappings are no files that anyone could supply.
+            if base_name(&library.path) != library.path {
+                names.notes.detail(NoteKind::SymbolsMissing, format!("{} ({cause})", library.path));
+            }
+            vec![None; inside.len()]
+        });
         let mut last: Option<(Option<Symbol>, FunctionId)> = None;
-        for (symbol, (_, index)) in look_up(library, &addresses, names, options).into_iter().zip(inside) {
+        for (symbol, (_, index)) in symbols.into_iter().zip(inside) {
             // Node 12 and 22 run builtins at other addresses than they log.
             let builtin = symbol.as_ref().and_then(|symbol| builtins.get(symbol.name.strip_prefix("Builtins_")?));
             if let Some(code) = builtin {
-                sites[*index] = Site { code: Some(*code), at: 0 };
+                sites[index] = Site { code: Some(*code), at: 0 };
                 continue;
             }
             last.take_if(|(other, _)| *other != symbol);
-            let new = || (symbol.clone(), names.functions.intern(native_function(symbol.as_ref(), library)));
-            functions[*index] = Some(last.get_or_insert_with(new).1);
+            let new = || (symbol.clone(), names.functions.intern(native_function(symbol.as_ref(), &library)));
+            functions[index] = Some(last.get_or_insert_with(new).1);
         }
     }
     functions
-}
-
-fn look_up(library: &Library, addresses: &[u64], names: &mut Names, options: &ImportOptions) -> Vec<Option<Symbol>> {
-    let is_inside = |code: &&crate::import::rows::Code| {
-        code.tier == Tier::Builtin && (library.start..library.end).contains(&code.address)
-    };
-    let inside = names.code.rows.iter().filter(is_inside);
-    let checked = inside.clone().step_by(inside.count() / BUILTINS_CHECKED + 1);
-    let builtins: Vec<_> = checked.map(|code| (code.address, &*names.functions.rows[code.function].name)).collect();
-    let request = Request { library, addresses, builtins: &builtins, folders: &options.symbol_folders };
-    symbols::resolve(&request).unwrap_or_else(|cause| {
-        // `[vdso]` and anonymous mappings are no files that anyone could supply.
-        if base_name(&library.path) != library.path {
-            names.notes.detail(NoteKind::SymbolsMissing, format!("{} ({cause})", library.path));
-        }
-        vec![None; addresses.len()]
-    })
 }
 
 fn builtins_by_symbol(names: &Names) -> HashMap<String, CodeId> {

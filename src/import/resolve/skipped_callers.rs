@@ -5,7 +5,7 @@
 //! Other ticks show which function is called from that address.
 
 use super::Names;
-use crate::import::replay::{LoggedTick, Site};
+use crate::import::replay::{Sampled, Site};
 use crate::import::rows::Form;
 use crate::model::{Category, FunctionId, SiteId};
 
@@ -42,12 +42,8 @@ impl Vote {
 }
 
 /// By site: the JavaScript function that is called from there, where the log bears one out.
-pub(super) fn callees(
-    sites: &[Site],
-    ticks: &[LoggedTick],
-    added_frames: &[SiteId],
-    names: &Names,
-) -> Vec<Option<FunctionId>> {
+pub(super) fn callees(sampled: &Sampled, names: &Names) -> Vec<Option<FunctionId>> {
+    let Sampled { sites, ticks, added_frames, .. } = sampled;
     let in_js =
         |site: &Site| site.code.filter(|code| names.category(*code) == Category::Js).map(|code| &names.code.rows[code]);
     let functions: Vec<_> =

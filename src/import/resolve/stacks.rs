@@ -1,9 +1,11 @@
 //! Builds the call tree: restores inlined frames, and decides each tick's innermost frame and line.
 
+use super::Names;
 use super::names::SourceFrame;
-use super::{Names, skipped_callers};
-use crate::import::replay::{Sampled, Site};
-use crate::import::rows::{Lines, TreeWatcher};
+use crate::error::Result;
+use crate::import::draft::{Outlet, TickRow};
+use crate::import::replay::{LoggedTick, Sampled, Site};
+use crate::import::rows::Lines;
 use crate::model::{Category, FrameId, FunctionId, Id, LineId, NoteKind, SiteId, StackId, Tier, VmState};
 use crate::samples::{Forest, Frame, Frames, Sample, Samples};
 
@@ -49,19 +51,18 @@ struct Builder<'a> {
     callees: Vec<Option<FunctionId>>,
 }
 
-pub(super) type Pcs = Vec<(u64, Option<FunctionId>)>;
-
 pub(super) fn build(
     sampled: Sampled,
     native: &Vec<Option<FunctionId>>,
+    callees: Vec<Option<FunctionId>>,
     names: &mut Names,
-    watcher: TreeWatcher<'_>,
-) -> (Samples, Pcs, Lines) {
+    outlet: &mut Outlet,
+) -> Result<(Samples, Lines)> {
     // Moved out whole, so that the replay's look-up tables are freed now.
     let Sampled { sites, ticks: logged, added_frames, .. } = { sampled };
     let mut builder = Builder {
         spawn_sync: spawn_sync_functions(names),
-        callees: skipped_callers::callees(&sites, &logged, &added_frames, names),
+        callees,
         names,
         sites: &sites,
         native,
@@ -73,11 +74,10 @@ pub(super) fn build(
         site_lines: vec![[None; 2]; sites.len()],
         collector: None,
     };
-    let (mut ticks, mut pcs) = (Vec::with_capacity(logged.len()), Vec::with_capacity(logged.len()));
     let mut added_frames = added_frames.into_iter();
     // The stack after each logged frame, behind an empty one.
     let mut path = vec![Top::default()];
-    for tick in logged {
+    let resolve = |tick: LoggedTick| {
         let mut top = Top::default();
         if let Some((kept, added)) = tick.frames {
             path.truncate(usize::from(kept) + 1);
@@ -93,11 +93,17 @@ pub(super) fn build(
         }
         let (stack, js, hidden) = builder.finish(top, tick.leaf, tick.callback, tick.top_of_stack, state);
         let line = js.and_then(|(site, role)| builder.line(site, role));
-        ticks.push(Sample { time_us: tick.time_us, stack, line, segment: tick.segment, state });
-        pcs.push((tick.pc, hidden));
-        watcher(&builder.tree.nodes, &builder.frames);
-    }
-    (Samples { nodes: builder.tree.nodes, frames: builder.frames, ticks, ..Samples::default() }, pcs, builder.lines)
+        let sample = Sample { time_us: tick.time_us, stack, line, segment: tick.segment, state };
+        outlet.add(TickRow { sample, pc: Some(tick.pc), pc_function: hidden }, &builder.tree.nodes, &builder.frames)?;
+        Ok(sample)
+    };
+    // Collecting reuses the logged ticks' memory.
+    let ticks = logged.into_iter().map(resolve).collect::<Result<_>>()?;
+    let categories = builder.names.functions.categories();
+    Ok((
+        Samples { nodes: builder.tree.nodes, frames: builder.frames, ticks, categories, labels: Vec::new() },
+        builder.lines,
+    ))
 }
 
 fn spawn_sync_functions(names: &Names) -> Vec<FunctionId> {

@@ -8,25 +8,12 @@ mod timeline;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use crate::model::{CodeId, DeoptKind, FrameId, FunctionId, Note, Tier};
-use crate::samples::{Frames, Node, Samples};
+use crate::model::{CodeId, DeoptKind, FunctionId, Note, Tier};
 pub(super) use functions::{Function, Functions, Line, Lines};
-pub(super) use scripts::{Place, Scripts};
+pub(super) use scripts::{Place, Scripts, Source};
 pub(super) use timeline::{Mark, Timeline};
 
-/// Receives the call tree's nodes so far, each time that it has grown.
-pub(super) type TreeWatcher<'a> = &'a mut dyn FnMut(&[Node<FrameId>], &Frames);
-
-/// A run whose call tree is still to be built. The tree is most of a store, so it is built on one
-/// thread while another writes it.
-pub(super) struct Draft {
-    /// After each record, a hash of all so far.
-    pub digests: Vec<u64>,
-    /// Those known already, which includes all damage.
-    pub notes: Vec<Note>,
-    pub finish: Box<dyn FnOnce(TreeWatcher<'_>) -> Profile + Send>,
-}
-
+/// All but the timeline, the ticks and their stacks, which are stored before the rest is known.
 #[derive(Default)]
 pub(super) struct Profile {
     pub info: RunInfo,
@@ -35,14 +22,10 @@ pub(super) struct Profile {
     pub code: Vec<Code>,
     pub inlinings: Vec<(CodeId, FunctionId)>,
     pub lines: Vec<Line>,
-    pub samples: Samples,
-    /// By tick, for logs that have addresses: the pc, and its function if the stack omits it.
-    pub pcs: Vec<(u64, Option<FunctionId>)>,
     pub deopts: Vec<Deopt>,
     pub bailouts: Vec<Bailout>,
     pub caches: Vec<InlineCache>,
     pub ic_events: IcEvents,
-    pub timeline: Timeline,
     pub notes: Vec<Note>,
 }
 
@@ -125,17 +108,3 @@ pub(super) struct IcEvent {
 
 /// When each event was first and last seen.
 pub(super) type IcEvents = HashMap<IcEvent, (Option<i64>, Option<i64>)>;
-
-impl Profile {
-    /// The median spacing of ticks. The declared interval is only how long the sampler sleeps.
-    pub fn tick_us(&self) -> Option<i64> {
-        // After a stall V8 writes the queued ticks in a burst, which says nothing of the sampler.
-        let shortest = self.info.interval_us.map_or(1, |interval| (interval / 50).max(1));
-        let gaps = self.samples.ticks.windows(2).filter_map(|pair| pair[1].time_us?.checked_sub(pair[0].time_us?));
-        let mut gaps: Vec<i64> = gaps.filter(|gap| *gap >= shortest).collect();
-        match gaps.len() {
-            0 => self.info.interval_us,
-            count => Some(*gaps.select_nth_unstable((count - 1) / 2).1),
-        }
-    }
-}

@@ -1,5 +1,7 @@
 //! A run's scripts, and the way from generated positions to original ones.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -7,14 +9,25 @@ use super::package::package_of;
 use crate::import::notes::Notes;
 use crate::local_file;
 use crate::model::{Id, NoteKind, Position, ScriptId};
-use crate::source_map::{ScriptMap, SourceText};
+use crate::source_map::ScriptMap;
+use crate::source_text::SourceText;
+
+pub(in crate::import) struct Source {
+    pub text: SourceText,
+    pub digest: u128,
+}
+
+impl Source {
+    pub fn new(text: String) -> Arc<Self> {
+        Arc::new(Self { digest: xxh3_128(text.as_bytes()), text: SourceText::new(text) })
+    }
+}
 
 pub(in crate::import) struct Script {
     pub url: String,
     pub path: String,
     pub package: String,
-    /// The text and its hash.
-    pub source: Option<(SourceText, u128)>,
+    pub source: Option<Arc<Source>>,
 }
 
 /// Where to show something.
@@ -44,21 +57,21 @@ impl Scripts {
     }
 
     /// Returns the script's id, and whether it is new.
-    fn intern(&mut self, url: String, text: Option<String>) -> (ScriptId, bool) {
-        let digest = text.as_ref().map(|text| xxh3_128(text.as_bytes()));
+    fn intern(&mut self, url: String, source: Option<Arc<Source>>) -> (ScriptId, bool) {
+        let digest = source.as_ref().map(|source| source.digest);
         let next = ScriptId::at(self.rows.len());
         let id = *self.by_content.entry((url.clone(), digest)).or_insert(next);
         if id == next {
             let path = local_file::path_of_url(&url).into_owned();
             let package = package_of(&path, self.has_bare_core_modules);
-            self.rows.push(Script { url, path, package, source: text.map(SourceText::new).zip(digest) });
+            self.rows.push(Script { url, path, package, source });
         }
         (id, id == next)
     }
 
     /// Adds a script that ran, and loads its source map.
-    pub fn add(&mut self, url: String, text: Option<String>, notes: &mut Notes) -> ScriptId {
-        let (id, is_new) = self.intern(url, text);
+    pub fn add(&mut self, url: String, source: Option<Arc<Source>>, notes: &mut Notes) -> ScriptId {
+        let (id, is_new) = self.intern(url, source);
         let script = &self.rows[id];
         self.by_url.entry(script.url.clone()).or_insert(id);
         if is_new && self.use_maps {
@@ -76,7 +89,7 @@ impl Scripts {
     }
 
     pub fn text(&self, id: ScriptId) -> Option<&SourceText> {
-        self.rows[id].source.as_ref().map(|source| &source.0)
+        self.rows[id].source.as_ref().map(|source| &source.text)
     }
 
     pub fn map(&self, id: ScriptId) -> Option<&ScriptMap> {
@@ -107,7 +120,7 @@ impl Scripts {
             return *id;
         }
         let Some(map) = self.map(script) else { return script };
-        let (id, _) = self.intern(map.source_url(index), map.source_text(index).map(String::from));
+        let (id, _) = self.intern(map.source_url(index), map.source_text(index).map(|text| Source::new(text.into())));
         self.originals.insert((script, index), id);
         id
     }

@@ -37,6 +37,8 @@ pub(in crate::import) struct Timeline {
     pub marks: Vec<Mark>,
     pub segments: Vec<Segment>,
     pub spans: Vec<Span>,
+    /// By segment: the first segment with the same label.
+    pub label_ids: Vec<u32>,
 }
 
 impl Timeline {
@@ -53,7 +55,10 @@ impl Timeline {
             }
             Segment { start_us: edges[0].0, end_us: edges[1].0, ticks_before: edges[0].1, code_bytes_until_end }
         });
-        Self { segments: segments.collect(), spans: spans(&marks, &edges), marks }
+        let mut timeline =
+            Self { segments: segments.collect(), spans: spans(&marks, &edges), marks, label_ids: Vec::new() };
+        timeline.label_ids = timeline.first_namesakes();
+        timeline
     }
 
     pub fn label(&self, segment: usize) -> Cow<'_, str> {
@@ -64,8 +69,7 @@ impl Timeline {
         }
     }
 
-    /// By segment: the first segment with the same label.
-    pub fn label_ids(&self) -> Vec<u32> {
+    fn first_namesakes(&self) -> Vec<u32> {
         let mut firsts = HashMap::default();
         (0..self.segments.len()).map(|segment| *firsts.entry(self.label(segment)).or_insert(segment as u32)).collect()
     }

@@ -1,58 +1,66 @@
 //! Stores profiles as runs, replacing earlier imports of the same log.
 
+mod samples;
+mod sources;
 mod tables;
+mod timeline;
 
-use std::sync::{Arc, mpsc};
+use std::ops::RangeInclusive;
 
 use rusqlite::{Connection, Transaction, TransactionBehavior, named_params};
 
-use super::rows::{Draft, Profile};
+use super::draft::{Draft, Part};
+use super::rows::Profile;
 use super::{ImportOptions, Imported, Outcome};
 use crate::error::Result;
 use crate::local_file::base_name;
-use crate::model::{FrameId, Note, RunId};
-use crate::parallel;
-use crate::samples::{Frame, Frames, Node, Totals};
+use crate::model::{Note, RunId};
 use crate::store::{self, FirstId, FirstIds};
-
-/// Nodes handed to the writer at a time, and how many such batches may wait.
-const NODES_PER_BATCH: usize = 32 << 10;
-const BATCHES_IN_FLIGHT: usize = 4;
+use samples::SampleWriter;
+use sources::Sources;
 
 /// What is known of a run before its rows.
 struct Identity<'a> {
-    replaced: Option<RunId>,
+    run: RunId,
     batch_mate: Option<RunId>,
     settings: &'a str,
     records: usize,
     digest: String,
 }
 
-pub(super) fn add(connection: &Connection, drafts: Vec<Draft>, options: &ImportOptions) -> Result<Vec<Imported>> {
+pub(super) fn add(
+    connection: &Connection,
+    drafts: Vec<Draft>,
+    mut batch_mate: Option<RunId>,
+    options: &ImportOptions,
+) -> Result<Vec<Imported>> {
     // Paths that are not UTF-8 have no JSON form; such options then never count as the same.
     let settings = &serde_json::to_string(options).unwrap_or_default();
     let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
-    let mut batch_mate = options.same_batch_as;
     let mut imported = Vec::new();
-    for draft in drafts {
-        let (replaced, outcome) = earlier_import(&transaction, &draft.digests, settings)?.unzip();
-        let outcome = outcome.unwrap_or(Outcome::Added);
-        let (run, notes) = match replaced {
-            Some(run) if outcome == Outcome::Unchanged => (run, draft.notes),
-            _ => {
-                let (records, digest) =
-                    (draft.digests.len(), draft.digests.last().map(digest_text).unwrap_or_default());
-                let written = write_run(
-                    &transaction,
-                    draft,
-                    Identity { replaced, batch_mate, settings, records, digest },
-                    options,
-                )?;
-                batch_mate = Some(written.0);
-                written
-            }
+    for mut draft in drafts {
+        let digests = std::mem::take(&mut draft.digests);
+        let (run, outcome) = match earlier_import(&transaction, &digests, settings)? {
+            Some(earlier) => earlier,
+            None => (RunId(FirstId::unused(&transaction, "runs")?.0), Outcome::Added),
         };
-        imported.push(Imported { run, outcome, notes });
+        if outcome == Outcome::Unchanged {
+            imported.push(Imported { run, outcome, notes: draft.notes });
+            continue;
+        }
+        let digest = digests.last().map(digest_text).unwrap_or_default();
+        let identity = Identity { run, batch_mate, settings, records: digests.len(), digest };
+        drop(digests);
+
+        let replaces = outcome != Outcome::Added;
+        if replaces {
+            store::delete_run(&transaction, run)?;
+        }
+        imported.push(Imported { run, outcome, notes: write_run(&transaction, draft, &identity, options)? });
+        if replaces {
+            store::delete_unused_sources(&transaction)?;
+        }
+        batch_mate = Some(run);
     }
     options.check_cancelled()?;
     transaction.commit()?;
@@ -82,69 +90,52 @@ fn earlier_import(connection: &Connection, digests: &[u64], settings: &str) -> R
     Ok(None)
 }
 
-fn with_frames(nodes: &[Node<FrameId>], frames: &Frames) -> Vec<Node<Frame>> {
-    nodes.iter().map(|node| Node { parent: node.parent, frame: frames[node.frame] }).collect()
-}
-
 fn write_run(
     connection: &Connection,
-    draft: Draft,
-    identity: Identity<'_>,
+    mut draft: Draft,
+    identity: &Identity<'_>,
     options: &ImportOptions,
-) -> Result<(RunId, Vec<Note>)> {
-    if let Some(run) = identity.replaced {
-        store::delete_run(connection, run)?;
-    }
-    let mut ids = FirstIds {
-        run: RunId(0),
+) -> Result<Vec<Note>> {
+    draft.parts.start().map_err(|cause| options.refuse(cause))?;
+    let ids = FirstIds {
+        run: identity.run,
         function: FirstId::unused(connection, "functions")?,
         code: FirstId::unused(connection, "code_objects")?,
         line: FirstId::unused(connection, "lines")?,
         stack: FirstId::unused(connection, "stacks")?,
     };
-    let (send_nodes, batches) = mpsc::sync_channel(BATCHES_IN_FLIGHT);
-    let (send_profile, finished) = mpsc::channel();
-    // Sending fails only when the writer has failed, and that error is the one to report.
-    let build = move || {
-        let mut sent = 0;
-        let profile = Arc::new((draft.finish)(&mut |nodes, frames| {
-            if let Some(batch) = nodes.get(sent..sent + NODES_PER_BATCH) {
-                send_nodes.send(with_frames(batch, frames)).ok();
-                sent += NODES_PER_BATCH;
-            }
-        }));
-        drop(send_nodes);
-        send_profile.send((profile.clone(), sent)).ok();
-        Totals::of(&profile.samples)
-    };
-    let write = || {
-        for batch in batches {
-            options.check_cancelled()?;
-            tables::write_stacks(connection, &batch, ids)?;
-        }
-        let (profile, sent): (Arc<Profile>, usize) =
-            finished.recv().map_err(|_| options.refuse("its call tree could not be built"))?;
-        tables::write_stacks(connection, &with_frames(&profile.samples.nodes[sent..], &profile.samples.frames), ids)?;
-        ids.run = insert_run(connection, &profile, &identity, ids.stack, options)?;
-        tables::write(connection, &profile, ids, options).map(|()| profile.notes.clone())
-    };
-    let (notes, totals) = parallel::join(write, build).map_err(|cause| options.refuse(cause))?;
-    let notes = notes?;
-    store::write_totals(connection, ids, &totals.map_err(|cause| options.refuse(cause))?)?;
-    if identity.replaced.is_some() {
-        store::delete_unused_sources(connection)?;
+    // What needs no names goes first, while those are being worked out.
+    let mut sources = Sources::new(connection, !options.no_source)?;
+    for source in draft.sources {
+        sources.add(&source)?;
     }
-    Ok((ids.run, notes))
+    timeline::write(connection, ids.run, &draft.timeline)?;
+
+    let (mut samples, mut notes) = (SampleWriter::new(connection, ids)?, Vec::new());
+    while let Some(part) = draft.parts.next() {
+        options.check_cancelled()?;
+        match part? {
+            Part::Batch(batch) => samples.write(&batch)?,
+            Part::Profile { profile, tick_us } => {
+                insert_run(connection, &profile, tick_us, identity, ids.stack.0..=samples.last_stack_id, options)?;
+                tables::write(connection, &profile, ids, &mut sources)?;
+                notes = profile.notes;
+            }
+            Part::Totals(totals) => return store::write_totals(connection, ids, &totals).map(|()| notes),
+        }
+    }
+    Err(options.refuse("its rows could not be made"))
 }
 
 fn insert_run(
     connection: &Connection,
     profile: &Profile,
+    tick_us: Option<i64>,
     identity: &Identity<'_>,
-    stack: FirstId,
+    stack_ids: RangeInclusive<i64>,
     options: &ImportOptions,
-) -> Result<RunId> {
-    let Identity { replaced, batch_mate, settings, records, digest } = identity;
+) -> Result<()> {
+    let Identity { run, batch_mate, settings, records, digest } = identity;
     let (info, description) = (&profile.info, profile.info.description.as_ref());
     let name = description.map_or(base_name(options.display_name()), |description| &description.name);
     connection.execute(
@@ -154,7 +145,7 @@ fn insert_run(
            :recording, :interval_us, :tick_us, :duration_us, :code_logged, :deopts_logged, :records, :digest,
            :options, :first_stack_id, :last_stack_id)",
         named_params! {
-            ":id": replaced.map(|run| run.0),
+            ":id": run.0,
             ":label": options.label.as_deref().unwrap_or(name),
             ":name": name,
             ":format": info.format,
@@ -166,16 +157,16 @@ fn insert_run(
             ":batch_mate": batch_mate.map(|run| run.0),
             ":recording": options.recording.as_ref().or(info.process.as_ref()).unwrap_or(digest),
             ":interval_us": info.interval_us,
-            ":tick_us": profile.tick_us(),
+            ":tick_us": tick_us,
             ":duration_us": info.duration_us,
             ":code_logged": !profile.code.is_empty(),
             ":deopts_logged": info.deopts_logged,
             ":records": *records as i64,
             ":digest": digest,
             ":options": settings,
-            ":first_stack_id": stack.0,
-            ":last_stack_id": stack.0 + profile.samples.nodes.len() as i64 - 1,
+            ":first_stack_id": stack_ids.start(),
+            ":last_stack_id": stack_ids.end(),
         },
     )?;
-    Ok(RunId(connection.last_insert_rowid()))
+    Ok(())
 }

@@ -1,12 +1,11 @@
 //! Writes a profile's rows. Each array has a table's columns in the order of its migration.
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 
+use super::sources::Sources;
 use crate::error::Result;
-use crate::import::ImportOptions;
 use crate::import::rows::{Form, Place, Profile};
 use crate::model::Position;
-use crate::samples::{Frame, Node};
 use crate::store::{self, FirstId, FirstIds, append, insert};
 use crate::value::Value;
 
@@ -17,16 +16,19 @@ struct Writer<'a> {
     script: FirstId,
 }
 
-pub(super) fn write(connection: &Connection, profile: &Profile, ids: FirstIds, options: &ImportOptions) -> Result<()> {
+pub(super) fn write(
+    connection: &Connection,
+    profile: &Profile,
+    ids: FirstIds,
+    sources: &mut Sources<'_>,
+) -> Result<()> {
     let writer = Writer { connection, profile, ids, script: FirstId::unused(connection, "scripts")? };
-    writer.scripts(!options.no_source)?;
+    writer.scripts(sources)?;
     writer.functions()?;
     writer.code()?;
     writer.deopts()?;
     writer.inline_caches()?;
-    writer.timeline()?;
-    options.check_cancelled()?;
-    writer.samples()?;
+    writer.lines()?;
     let notes = profile.notes.iter().map(|note| {
         [
             writer.run(),
@@ -37,18 +39,6 @@ pub(super) fn write(connection: &Connection, profile: &Profile, ids: FirstIds, o
         ]
     });
     insert(connection, "import_notes", notes)
-}
-
-pub(super) fn write_stacks(connection: &Connection, nodes: &[Node<Frame>], ids: FirstIds) -> Result<()> {
-    let rows = nodes.iter().map(|Node { parent, frame }| {
-        [
-            ids.stack.cell(*parent),
-            ids.function.of(frame.function).into(),
-            ids.code.cell(frame.code),
-            frame.inlined.into(),
-        ]
-    });
-    append(connection, "stacks", rows)
 }
 
 fn line_and_col(position: Option<Position>) -> [Value<'static>; 2] {
@@ -67,17 +57,10 @@ impl Writer<'_> {
         [self.script.cell(place.map(|place| place.script)), line, col, generated_line, generated_col]
     }
 
-    fn scripts(&self, keep_source: bool) -> Result<()> {
-        let mut find = self.connection.prepare("SELECT id FROM sources WHERE digest = ?")?;
-        let mut add = self.connection.prepare("INSERT OR FAIL INTO sources (digest, text) VALUES (?, ?)")?;
+    fn scripts(&self, sources: &mut Sources<'_>) -> Result<()> {
         let mut rows = Vec::new();
         for script in &self.profile.scripts {
-            let mut source_id = None;
-            if let Some((source, digest)) = script.source.as_ref().filter(|_| keep_source) {
-                let digest = format!("{digest:032x}");
-                let known = find.query_row([&digest], |row| row.get::<_, i64>(0)).optional()?;
-                source_id = Some(known.map_or_else(|| add.insert([&digest, &source.text]), Ok)?);
-            }
+            let source_id = script.source.as_ref().map_or(Ok(None), |source| sources.add(source))?;
             let [url, path, package] = [&script.url, &script.path, &script.package].map(|text| text.as_str().into());
             rows.push([self.run(), url, path, package, source_id.into()]);
         }
@@ -203,65 +186,11 @@ impl Writer<'_> {
         store::count_ic_events(self.connection, self.ids.run, "1")
     }
 
-    fn timeline(&self) -> Result<()> {
-        let (timeline, first) = (&self.profile.timeline, FirstId::unused(self.connection, "marks")?);
-        let marks = timeline.marks.iter().enumerate().map(|(index, mark)| {
-            [self.run(), first.nth(index), mark.label.as_str().into(), mark.kind.as_str().into(), mark.time_us.into()]
-        });
-        insert(self.connection, "marks", marks)?;
-        let segments = timeline.segments.iter().enumerate().map(|(index, segment)| {
-            [
-                self.run(),
-                index.into(),
-                Value::Text(timeline.label(index)),
-                self.profile.samples.labels[index].into(),
-                segment.start_us.into(),
-                segment.end_us.into(),
-                segment.ticks_before.into(),
-                segment.code_bytes_until_end.into(),
-            ]
-        });
-        insert(self.connection, "_segments", segments)?;
-        let spans = timeline.spans.iter().map(|span| {
-            let start_us = timeline.segments[span.first].start_us;
-            [
-                self.run(),
-                span.first.into(),
-                span.end.into(),
-                Value::Text(timeline.label(span.first)),
-                start_us.into(),
-                timeline.segments[span.end - 1].end_us.into(),
-                span.is_closed.into(),
-                span.ticks.into(),
-                span.overlap_ticks.into(),
-                start_us.map(|_| span.overlap_us).into(),
-            ]
-        });
-        insert(self.connection, "_spans", spans)
-    }
-
-    fn samples(&self) -> Result<()> {
-        let (ids, samples) = (self.ids, &self.profile.samples);
+    fn lines(&self) -> Result<()> {
         let lines = self.profile.lines.iter().map(|line| {
-            let (function, script) = (ids.function.of(line.function), self.script.of(line.script));
+            let (function, script) = (self.ids.function.of(line.function), self.script.of(line.script));
             [self.run(), function.into(), script.into(), line.line.into(), line.generated_line.into()]
         });
-        append(self.connection, "lines", lines)?;
-        let first = FirstId::unused(self.connection, "ticks")?;
-        let ticks = samples.ticks.iter().enumerate().map(|(index, tick)| {
-            let pc = self.profile.pcs.get(index);
-            [
-                self.run(),
-                first.nth(index),
-                tick.time_us.into(),
-                tick.state.as_str().into(),
-                ids.stack.of(tick.stack).into(),
-                ids.line.cell(tick.line),
-                tick.segment.into(),
-                pc.map(|pc| pc.0).into(),
-                ids.function.cell(pc.and_then(|pc| pc.1)),
-            ]
-        });
-        insert(self.connection, "ticks", ticks)
+        append(self.connection, "lines", lines)
     }
 }

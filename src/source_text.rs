@@ -1,13 +1,10 @@
 //! A script's text, addressed as V8 and source maps do: in UTF-16 units.
 
-use std::sync::OnceLock;
-
 use crate::model::Position;
 
 pub(crate) struct SourceText {
     pub text: String,
-    /// Built on demand: most scripts are never sampled.
-    index: OnceLock<Index>,
+    index: Index,
 }
 
 struct Index {
@@ -43,19 +40,15 @@ impl Index {
 
 impl SourceText {
     pub fn new(text: String) -> Self {
-        Self { text, index: OnceLock::new() }
-    }
-
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::new(&self.text))
+        Self { index: Index::new(&text), text }
     }
 
     pub fn utf16_length(&self) -> u32 {
-        self.index().length
+        self.index.length
     }
 
     pub fn position(&self, offset: u32) -> Option<Position> {
-        let index = self.index();
+        let index = &self.index;
         let line = index.line_starts.partition_point(|start| *start <= offset);
         (offset <= index.length).then(|| Position::new(line as u32, offset - index.line_starts[line - 1] + 1))
     }
@@ -67,7 +60,7 @@ impl SourceText {
 
     /// The text before and after a position, if its line is long enough.
     pub fn split_at(&self, position: Position) -> Option<(&str, &str)> {
-        let index = self.index();
+        let index = &self.index;
         let line = (position.line as usize).checked_sub(1)?;
         let offset = index.line_starts.get(line)?.checked_add(position.col?.checked_sub(1)?)?;
         if index.line_starts.get(line + 1).is_some_and(|next| offset >= *next) {
@@ -80,7 +73,7 @@ impl SourceText {
 
     /// The position of a byte of the text.
     pub fn position_of_byte(&self, byte: usize) -> Option<Position> {
-        let after_wide = &self.index().after_wide;
+        let after_wide = &self.index.after_wide;
         let wide = after_wide.partition_point(|(_, bytes)| *bytes as usize <= byte);
         let (units, bytes) = wide.checked_sub(1).map_or((0, 0), |last| after_wide[last]);
         self.position(units + (byte as u32 - bytes))

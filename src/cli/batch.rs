@@ -1,0 +1,174 @@
+//! Imports several logs at once, for `import` and `record`.
+
+use std::fs::File;
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use v8prof::{Error, ImportOptions, Imported, Log, NoteKind, Outcome, RunChoice, RunId, Selection, Store};
+
+use super::args::mention_other_runs;
+use super::destination::no_wider_than;
+use super::overview;
+use super::screen::{self, Page};
+
+/// A quicker import needs no progress bar.
+const PROGRESS_DELAY: Duration = Duration::from_millis(200);
+
+pub fn read_log(path: &Path, options: &ImportOptions) -> Result<Log> {
+    let mut options = options.clone();
+    let (reader, size): (Box<dyn Read>, u64) = if path == Path::new("-") {
+        if std::io::stdin().is_terminal() {
+            bail!("stdin is a terminal; pipe a log in, or name its file");
+        }
+        options.name = "stdin".into();
+        (Box::new(std::io::stdin()), 0)
+    } else {
+        if options.name.is_empty() {
+            options.name = path.to_string_lossy().into();
+        }
+        let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+        let size = file.metadata()?.len();
+        (Box::new(file), size)
+    };
+    let template = if size > 0 { "{msg} {wide_bar} {bytes}/{total_bytes}" } else { "{msg} {bytes}" };
+    let bar = ProgressBar::new(size).with_style(ProgressStyle::with_template(template)?).with_message("Importing");
+    if std::io::stderr().is_terminal() {
+        let (bar, start) = (bar.clone(), Instant::now());
+        options.progress = Some(Arc::new(move |bytes| {
+            if start.elapsed() > PROGRESS_DELAY {
+                bar.set_position(bytes);
+            }
+        }));
+    }
+    let log = Log::read(reader, &options);
+    bar.finish_and_clear();
+    Ok(log?)
+}
+
+/// What importing some logs came to.
+#[derive(Default)]
+pub struct Batch {
+    store: Option<Store>,
+    pub runs: Vec<RunId>,
+    pub failed: bool,
+}
+
+/// Reads the next log while the last one is being stored. A bad log does not stop the others.
+pub fn import_all(
+    db: &Path,
+    logs: &[PathBuf],
+    options: &ImportOptions,
+    announce: impl Fn(&Imported, &str),
+) -> Result<Batch> {
+    let (sender, receiver) = mpsc::sync_channel(0);
+    let (paths, options) = (logs.to_vec(), options.clone());
+    std::thread::Builder::new()
+        .spawn(move || paths.iter().all(|path| sender.send(read_log(path, &options)).is_ok()))?;
+
+    let existed = db.exists();
+    let batch = store_all(db, logs, &receiver, announce);
+    if !existed && !batch.as_ref().is_ok_and(|batch| !batch.runs.is_empty()) {
+        let batch = batch.map(|batch| Batch { store: None, ..batch });
+        remove_if_empty(db);
+        return batch;
+    }
+    batch
+}
+
+fn store_all(
+    db: &Path,
+    logs: &[PathBuf],
+    receiver: &Receiver<Result<Log>>,
+    announce: impl Fn(&Imported, &str),
+) -> Result<Batch> {
+    let mut batch = Batch::default();
+    // Opening overlaps with reading, and refuses a wrong store early. Only a pipe may never end.
+    if logs.first().is_some_and(|first| db.exists() || first.is_file()) {
+        batch.store = Some(open_store(db, logs)?);
+    }
+    let mut batch_mate = None;
+    for _ in logs {
+        let log = match receiver.recv().context("the log could not be read")? {
+            Ok(log) => log,
+            Err(error) if matches!(error.downcast_ref(), Some(Error::Cancelled)) => return Err(error),
+            Err(error) => {
+                screen::error(format!("{error:#}"));
+                batch.failed = true;
+                continue;
+            }
+        };
+        // Another import may have created the store too, failed, and removed it.
+        let store = batch.store.take().filter(|_| db.exists()).map_or_else(|| open_store(db, logs), Ok)?;
+        let name = log.name().to_owned();
+        for run in batch.store.insert(store).add(log, batch_mate)? {
+            announce(&run, &name);
+            if run.outcome != Outcome::Unchanged {
+                batch_mate = Some(run.run);
+            }
+            batch.runs.push(run.run);
+        }
+    }
+    Ok(batch)
+}
+
+fn open_store(db: &Path, logs: &[PathBuf]) -> Result<Store> {
+    if !db.exists() {
+        create_file(db, logs)?;
+    }
+    Ok(Store::open(db)?)
+}
+
+/// The store will hold the logs' source text, so it is no more readable than they are.
+fn create_file(db: &Path, logs: &[PathBuf]) -> Result<()> {
+    let files: Option<Vec<_>> = logs.iter().map(|log| log.metadata().ok()).collect();
+    let mut builder = tempfile::Builder::new();
+    if let Some(permissions) = files.and_then(no_wider_than) {
+        builder.permissions(permissions);
+    }
+    let folder = db.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let created = builder.prefix(".v8prof-").tempfile_in(folder).and_then(|file| Ok(file.persist_noclobber(db)?));
+    // Another import may have been quicker.
+    if let Err(cause) = created
+        && !db.exists()
+    {
+        bail!("cannot create {}: {}", db.display(), cause.kind());
+    }
+    Ok(())
+}
+
+fn remove_if_empty(db: &Path) {
+    let runs = || Store::open_read_only(db)?.runs(&RunChoice::All);
+    if matches!(runs(), Err(Error::NotFound(_) | Error::NoStore { .. })) {
+        std::fs::remove_file(db).ok();
+    }
+}
+
+pub fn warn_of_notes(imported: &Imported, name: &str) {
+    for note in imported.notes.iter().filter(|note| note.kind.is_damage() || note.kind == NoteKind::TurboFile) {
+        let line = note.first_line.map_or_else(String::new, |line| format!(", line {line}"));
+        screen::warn(format!("{name}{line}: {}", note.message));
+    }
+}
+
+impl Batch {
+    /// The overview of the busiest run.
+    pub fn overview(&mut self, db: &Path) -> Result<Option<Page>> {
+        let Some(store) = self.store.as_mut().filter(|_| !self.runs.is_empty()) else { return Ok(None) };
+        let mut selection = Selection::default();
+        let newest = store.runs(&RunChoice::Newest)?[0];
+        if !self.runs.contains(&newest) {
+            let busiest = store.runs(&RunChoice::All)?.into_iter().find(|run| self.runs.contains(run));
+            selection.run = RunChoice::Id(busiest.unwrap_or(newest));
+        }
+        let (scope, mut page) = (store.select(&selection)?, Page::new());
+        mention_other_runs(&scope, false)?;
+        screen::tell("");
+        overview::draw(&mut page, &scope, db, None)?;
+        Ok(Some(page))
+    }
+}
