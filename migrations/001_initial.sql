@@ -231,9 +231,10 @@ CREATE TABLE _state_totals (
   run_id INTEGER NOT NULL, label_id INTEGER NOT NULL, vm_state TEXT NOT NULL, ticks INTEGER NOT NULL,
   PRIMARY KEY (run_id, label_id, vm_state)
 ) WITHOUT ROWID;
+-- Rankings go by charged_ticks: a tick is charged to the function that owns it or, if none does, to the one it was in.
 CREATE TABLE _function_totals (
   run_id INTEGER NOT NULL, function_id INTEGER NOT NULL,
-  self_ticks INTEGER NOT NULL, own_ticks INTEGER NOT NULL, total_ticks INTEGER NOT NULL,
+  self_ticks INTEGER NOT NULL, own_ticks INTEGER NOT NULL, total_ticks INTEGER NOT NULL, charged_ticks INTEGER NOT NULL,
   PRIMARY KEY (run_id, function_id)
 ) WITHOUT ROWID;
 -- code_id is 0 for native code.

@@ -54,7 +54,7 @@ pub use import::{ImportOptions, Imported, Log, Outcome};
 pub use model::{Category, Note, NoteKind, RunId, Tier, VmState};
 pub use report::{
     Attempt, Explanation, Related, RunChoice, Scope, Selection, SourceLine, TreeOptions, TreeRow, deopt_advice, diff,
-    rows,
+    overview, rows,
 };
 pub use rusqlite;
 pub use store::Store;

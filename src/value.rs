@@ -21,6 +21,7 @@ pub enum Value<'a> {
 }
 
 impl Value<'_> {
+    #[inline]
     pub(crate) fn to_static(&self) -> Value<'static> {
         match self {
             Self::Null => Value::Null,

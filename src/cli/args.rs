@@ -126,8 +126,14 @@ impl OutputArgs {
         self.format.or_else(by_extension).unwrap_or_default()
     }
 
+    /// `usize::MAX` for all.
+    pub fn limit_or(&self, default: usize) -> usize {
+        Some(self.limit.unwrap_or(default)).filter(|limit| *limit > 0).unwrap_or(usize::MAX)
+    }
+
     pub fn row_limit(&self) -> Option<usize> {
-        self.limit.or((self.format() == Format::Table).then_some(DEFAULT_TABLE_ROWS)).filter(|limit| *limit > 0)
+        let default = if self.format() == Format::Table { DEFAULT_TABLE_ROWS } else { usize::MAX };
+        Some(self.limit_or(default)).filter(|limit| *limit < usize::MAX)
     }
 
     pub fn options(&self, destination: &Destination) -> Result<OutputOptions> {

@@ -168,7 +168,7 @@ impl Batch {
         let (scope, mut page) = (store.select(&selection)?, Page::new());
         mention_other_runs(&scope, false)?;
         screen::tell("");
-        overview::draw(&mut page, &scope, db, None)?;
+        overview::draw(&mut page, &scope, db, overview::DEFAULT_FUNCTIONS)?;
         Ok(Some(page))
     }
 }

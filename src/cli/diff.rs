@@ -125,8 +125,7 @@ impl Diff {
             writeln!(out, "{}", if is_markdown { format!("- {}", markdown_escaped(&line)) } else { line })?;
         }
 
-        let limit =
-            Some(self.output.limit.unwrap_or(DEFAULT_FUNCTIONS)).filter(|limit| *limit > 0).unwrap_or(usize::MAX);
+        let limit = self.output.limit_or(DEFAULT_FUNCTIONS);
         let only = |presence| {
             let is_listed = move |row: &&FunctionChange| {
                 let share = (row.own.base_ms / comparison.total.base_ms).max(row.own.new_ms / comparison.total.new_ms);

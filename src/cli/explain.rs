@@ -56,7 +56,7 @@ impl Explain {
         let mut destination = Destination::open(self.output.output.as_deref(), &[db])?;
         match self.output.options(&destination)?.format {
             Format::Table => {
-                let limit = Some(self.output.limit.unwrap_or(DEFAULT_ATTEMPTS)).filter(|limit| *limit > 0);
+                let limit = self.output.limit_or(DEFAULT_ATTEMPTS);
                 destination.write_page(&draw(&explanation, scope.why_empty("opt_attempts")?, limit))
             }
             Format::Json | Format::Jsonl => {
@@ -82,7 +82,7 @@ fn list_candidates(functions: &[FunctionTicks]) -> Result<()> {
     Ok(anstream::stderr().write_all(page.text.as_bytes())?)
 }
 
-fn draw(explanation: &Explanation, missing_deopts: Option<&str>, limit: Option<usize>) -> Page {
+fn draw(explanation: &Explanation, missing_deopts: Option<&str>, limit: usize) -> Page {
     let (mut page, function) = (Page::new(), &explanation.function);
     let place = location(function.script.as_deref(), function.line, function.col);
     page.line(&[
@@ -128,7 +128,7 @@ fn draw(explanation: &Explanation, missing_deopts: Option<&str>, limit: Option<u
                 "Deopt loop: it lost three or more optimized versions at one site for one reason.",
             );
         }
-        let skipped = limit.map_or(0, |limit| explanation.attempts.len().saturating_sub(limit));
+        let skipped = explanation.attempts.len().saturating_sub(limit);
         if skipped > 0 {
             page.paragraph(
                 DIM,

@@ -68,7 +68,7 @@ impl Report {
             }
             page.text += if index > 0 { "\n\n" } else { "" };
             let scope = store.select(&selection)?;
-            overview::draw(&mut page, &scope, db, self.output.limit)?;
+            overview::draw(&mut page, &scope, db, self.output.limit_or(overview::DEFAULT_FUNCTIONS))?;
             mention_other_runs(&scope, false)?;
         }
         destination.write_page(&page)

@@ -53,7 +53,15 @@ impl Page {
 
     /// Adds one line of styled parts, cut at the edge.
     pub fn line(&mut self, parts: &[(Style, &str)]) {
-        let mut room = self.width;
+        self.line_within(self.width, parts);
+    }
+
+    /// Adds a line that is of no use cut, such as a command.
+    pub fn whole_line(&mut self, parts: &[(Style, &str)]) {
+        self.line_within(usize::MAX, parts);
+    }
+
+    fn line_within(&mut self, mut room: usize, parts: &[(Style, &str)]) {
         for (index, (style, text)) in parts.iter().enumerate() {
             let text = printable(if index + 1 == parts.len() { text.trim_end() } else { text });
             let shown = shortened(&text, room, false);
@@ -156,9 +164,12 @@ pub fn duration(ms: f64) -> String {
 
 /// Quotes an argument for a command that the user may paste into a shell.
 pub fn shell_word(text: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "_./:-@".contains(c);
+    let is_plain = |c: char| c.is_alphanumeric() || "_./:-".contains(c) || c == if cfg!(windows) { '\\' } else { '@' };
     if !text.is_empty() && text.chars().all(is_plain) {
         text.into()
+    } else if cfg!(windows) {
+        // Double quotes suit both cmd and PowerShell, but each expands some signs inside them.
+        format!("\"{}\"", text.replace(['"', '%', '!', '$', '`', '“', '”', '„'], "?"))
     } else {
         format!("'{}'", text.replace('\'', r"'\''"))
     }

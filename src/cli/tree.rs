@@ -87,7 +87,7 @@ impl Tree {
         })?;
 
         let mut page = Page::new();
-        let limit = Some(self.output.limit.unwrap_or(DEFAULT_ROWS)).filter(|limit| *limit > 0).unwrap_or(usize::MAX);
+        let limit = self.output.limit_or(DEFAULT_ROWS);
         for nodes in nodes.chunk_by(|a, b| a.run == b.run) {
             let title = if self.bottom_up { "function, then its callers" } else { "function, then what it calls" };
             let run = if scope.runs().len() > 1 { format!(" (run {})", nodes[0].run) } else { String::new() };

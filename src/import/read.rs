@@ -76,15 +76,8 @@ fn replay(chunks: LineChunks<impl Read>, options: &ImportOptions) -> Result<(Vec
         }
         Ok(decoder)
     };
-    let decode_scripts = move || {
-        let mut sources = Vec::new();
-        for (chunk, escaped) in with_scripts {
-            let decode =
-                |source: EscapedSource| Source::new(Text::Content.decode(&chunk[source.range], source.dialect));
-            sources.extend(escaped.into_iter().map(decode));
-        }
-        sources
-    };
+    let decode_scripts =
+        move || with_scripts.into_iter().flat_map(|(bytes, escaped)| decode_sources(bytes, &escaped)).collect();
     thread::scope(|scope| {
         let refuse = |cause| options.refuse(cause);
         let decoder = thread::Builder::new().spawn_scoped(scope, follow_lines).map_err(refuse)?;
@@ -112,4 +105,13 @@ fn read_chunks(
             return Ok(chunks.cut_short);
         }
     }
+}
+
+/// Only a chunk's first line can be longer than a chunk, so that one gets the buffer.
+fn decode_sources(bytes: Vec<u8>, escaped: &[EscapedSource]) -> Vec<Arc<Source>> {
+    let Some((first, others)) = escaped.split_first() else { return Vec::new() };
+    let mut texts: Vec<_> =
+        others.iter().map(|source| Text::Content.decode(&bytes[source.range.clone()], source.dialect)).collect();
+    texts.insert(0, Text::Content.decode_within(bytes, first.range.clone(), first.dialect));
+    texts.into_iter().map(Source::new).collect()
 }

@@ -6,6 +6,7 @@ pub mod diff;
 mod explain;
 mod functions;
 mod missing;
+pub mod overview;
 pub mod rows;
 mod scope;
 mod selection;

@@ -12,6 +12,8 @@ use crate::parallel;
 pub(crate) struct Counts {
     pub self_ticks: u32,
     pub own_ticks: u32,
+    /// Those of the self ticks that no JavaScript function owns.
+    pub unowned_ticks: u32,
 }
 
 /// Every list is sorted by its key, which is the order that the tables are stored in.
@@ -68,11 +70,14 @@ impl Totals {
             for tick in ticks {
                 *states.entry((label, tick.state)).or_insert(0) += 1;
                 let leaf = samples.frame(tick.stack);
-                in_segment.entry(leaf.function).or_default().self_ticks += 1;
+                let own = samples.own_frame(tick.stack);
+                let counts = in_segment.entry(leaf.function).or_default();
+                counts.self_ticks += 1;
+                counts.unowned_ticks += u32::from(own.is_none());
                 let holder = |code| samples.stack(tick.stack).find(|frame| frame.code == code && !frame.inlined);
                 code.entry((holder(leaf.code).unwrap_or(leaf).function, leaf.code)).or_default().self_ticks += 1;
 
-                let Some(own) = samples.own_frame(tick.stack) else { continue };
+                let Some(own) = own else { continue };
                 in_segment.entry(own.function).or_default().own_ticks += 1;
                 // A frame that V8 skipped has no code to count for.
                 if let Some(holder) = holder(own.code).filter(|_| own.code.is_some() || own == leaf) {
@@ -95,6 +100,7 @@ impl Totals {
                 for sum in [&mut functions[function], labels.entry((label, function)).or_default()] {
                     sum.self_ticks += counts.self_ticks;
                     sum.own_ticks += counts.own_ticks;
+                    sum.unowned_ticks += counts.unowned_ticks;
                 }
             }
             // One long segment must not make every later, short one walk a large table.

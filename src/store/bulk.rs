@@ -27,7 +27,7 @@ pub(crate) struct Inserter<'c, const N: usize> {
     connection: &'c Connection,
     target: String,
     /// For `ROWS_PER_STATEMENT` rows and for one, each prepared when it is first needed.
-    statements: [Option<Statement<'c>>; 2],
+    statements: [Option<Prepared<'c>>; 2],
 }
 
 impl<'c, const N: usize> Inserter<'c, N> {
@@ -47,23 +47,41 @@ impl<'c, const N: usize> Inserter<'c, N> {
     pub fn extend<'a>(&mut self, mut rows: impl ExactSizeIterator<Item = [Value<'a>; N]>) -> Result<()> {
         for (size, slot) in [ROWS_PER_STATEMENT, 1].into_iter().zip(&mut self.statements) {
             for _ in 0..rows.len() / size {
-                let statement = match slot {
-                    Some(statement) => statement,
-                    None => {
-                        let values = vec![format!("({})", ["?"; N].join(",")); size].join(",");
-                        // OR FAIL spares SQLite a journal for each statement; the transaction undoes a failure.
-                        slot.insert(
-                            self.connection.prepare(&format!("INSERT OR FAIL INTO {} VALUES {values}", self.target))?,
-                        )
-                    }
+                let prepared = match slot {
+                    Some(prepared) => prepared,
+                    None => slot.insert(Prepared::new(self.connection, &self.target, size, N)?),
                 };
                 for (index, row) in rows.by_ref().take(size).enumerate() {
                     for (column, value) in row.iter().enumerate() {
-                        statement.raw_bind_parameter(index * N + column + 1, value)?;
+                        prepared.bind(index * N + column, value)?;
                     }
                 }
-                statement.raw_execute()?;
+                prepared.statement.raw_execute()?;
             }
+        }
+        Ok(())
+    }
+}
+
+struct Prepared<'c> {
+    statement: Statement<'c>,
+    /// A value stays bound, and many are the same as the last time.
+    bound: Vec<Value<'static>>,
+}
+
+impl<'c> Prepared<'c> {
+    fn new(connection: &'c Connection, target: &str, rows: usize, columns: usize) -> Result<Self> {
+        let values = vec![format!("({})", vec!["?"; columns].join(",")); rows].join(",");
+        // OR FAIL spares SQLite a journal for each statement; the transaction undoes a failure.
+        let statement = connection.prepare(&format!("INSERT OR FAIL INTO {target} VALUES {values}"))?;
+        Ok(Self { statement, bound: vec![Value::Null; rows * columns] })
+    }
+
+    #[inline(always)]
+    fn bind(&mut self, index: usize, value: &Value<'_>) -> rusqlite::Result<()> {
+        if self.bound[index] != *value {
+            self.statement.raw_bind_parameter(index + 1, value)?;
+            self.bound[index] = value.to_static();
         }
         Ok(())
     }

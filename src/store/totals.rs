@@ -36,7 +36,8 @@ pub(crate) fn write_totals(connection: &Connection, ids: FirstIds, totals: &Tota
         totals.states.iter().map(|&((label, state), ticks)| [run(), label.into(), state.as_str().into(), ticks.into()]);
     insert(connection, "_state_totals", states)?;
     let functions = totals.functions.iter().map(|&(id, counts, total)| {
-        [run(), function(id), counts.self_ticks.into(), counts.own_ticks.into(), total.into()]
+        let charged = counts.own_ticks + counts.unowned_ticks;
+        [run(), function(id), counts.self_ticks.into(), counts.own_ticks.into(), total.into(), charged.into()]
     });
     insert(connection, "_function_totals", functions)?;
     let code = totals.code.iter().map(|&((id, code), counts)| {

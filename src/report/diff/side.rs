@@ -19,15 +19,14 @@ struct Run {
 }
 
 #[derive(Deserialize)]
-struct FunctionId {
+struct FunctionRow {
     id: i64,
 }
 
 #[derive(Deserialize)]
 struct Ticks {
     function_id: i64,
-    self_ticks: f64,
-    own_ticks: f64,
+    charged_ticks: f64,
     total_ticks: f64,
 }
 
@@ -100,12 +99,7 @@ impl Side {
         self.runs.push(RunId(run.id));
         let id = [run.id.into()];
         let places = self.adopt_functions(scope, run, recording == 0)?;
-        // What no JavaScript function owns, such as the collector's time, stands for itself.
-        let sql = "SELECT function_id, self_ticks, total_ticks, own_ticks + self_ticks - coalesce(s.ticks, 0) AS own_ticks
-                   FROM _function_totals
-                   LEFT JOIN (SELECT spent_in_id, sum(ticks) AS ticks FROM _spent_totals WHERE run_id = ?2 GROUP BY 1) AS s
-                     ON s.spent_in_id = function_id
-                   WHERE run_id = ?2";
+        let sql = "SELECT function_id, charged_ticks, total_ticks FROM _function_totals WHERE run_id = ?2";
         let ticks: Vec<Ticks> = scope.query(sql, &id)?;
         let tick_ms = match run.tick_us {
             None if !ticks.is_empty() => {
@@ -114,14 +108,11 @@ impl Side {
             tick_us => tick_us.unwrap_or(0.0) / 1000.0,
         };
         for (row, place) in ticks.iter().filter_map(|row| Some((row, *places.get(&row.function_id)?))) {
-            let own = match self.functions[place].category {
-                Category::Wait => {
-                    self.waiting[recording] += row.self_ticks * tick_ms;
-                    continue;
-                }
-                Category::Js => row.own_ticks - row.self_ticks,
-                _ => row.own_ticks,
-            };
+            if self.functions[place].category == Category::Wait {
+                self.waiting[recording] += row.charged_ticks * tick_ms;
+                continue;
+            }
+            let own = row.charged_ticks;
             self.ticks += own;
             self.working[recording] += own * tick_ms;
             self.own[place][recording] += own * tick_ms;
@@ -135,7 +126,9 @@ impl Side {
         }
 
         let note = |recordings: &mut Vec<usize>| {
-            recordings.extend(Some(recording).filter(|_| recordings.last() != Some(&recording)))
+            if recordings.last() != Some(&recording) {
+                recordings.push(recording);
+            }
         };
         let sql = "SELECT * FROM deopt_sites WHERE run_id = ?2 AND lost_code > 0 AND function_id NOT NULL AND reason NOT NULL";
         for site in scope.query::<Site>(sql, &id)? {
@@ -143,7 +136,7 @@ impl Side {
                 note(&mut self.deopts.entry((*place, site.reason.clone())).or_insert((site, Vec::new())).1);
             }
         }
-        let looping: Vec<FunctionId> =
+        let looping: Vec<FunctionRow> =
             scope.query("SELECT function_id AS id FROM function_opts WHERE run_id = ?2 AND deopt_loop", &id)?;
         looping
             .iter()
@@ -158,7 +151,7 @@ impl Side {
         // Functions without ticks matter only as landmarks in their script.
         let rest = "FROM _functions WHERE run_id = ?2
                     AND (category = 'js' OR id IN (SELECT function_id FROM _function_totals WHERE run_id = ?2)) ORDER BY id";
-        let ids: Vec<FunctionId> = scope.query(&format!("SELECT id {rest}"), &[run.id.into()])?;
+        let ids: Vec<FunctionRow> = scope.query(&format!("SELECT id {rest}"), &[run.id.into()])?;
         let functions: Vec<Identity> = scope.query(&format!("SELECT * {rest}"), &[run.id.into()])?;
         let known = partners(&self.functions, &functions, same_paths_only);
         let place = |(function, known): (Identity, Option<usize>)| {
