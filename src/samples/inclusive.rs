@@ -7,8 +7,10 @@ use foldhash::HashMap;
 
 use super::totals::sorted;
 use super::{Path, Samples};
-use crate::model::{FunctionId, StackId};
-use crate::parallel;
+use crate::model::{FunctionId, Id, StackId};
+use crate::parallel::{self, Ends};
+
+const TICKS_PER_SHARE: usize = 1024;
 
 /// Runs from the first entry to the last exit, so recursion adds nothing.
 #[derive(Clone, Copy, Default)]
@@ -29,8 +31,10 @@ impl Stopwatch {
     }
 }
 
-/// A caller, unless it is a root, and its callee.
-type Call = (Option<FunctionId>, FunctionId);
+type Call = (FunctionId, FunctionId);
+
+/// The place in `Counter::calls` that roots share, since nothing calls them.
+const NO_CALL: u32 = 0;
 
 #[derive(Default)]
 struct Counter {
@@ -43,18 +47,19 @@ struct Counter {
 }
 
 impl Counter {
-    fn of(samples: &Samples, stacks: &[StackId]) -> Self {
+    fn of<'a>(samples: &Samples, stacks: impl Iterator<Item = &'a StackId>) -> Self {
         let functions: Vec<_> = samples.frames.iter().map(|frame| frame.function).collect();
         let count = samples.categories.len();
-        let mut counter = Self { functions: vec![Stopwatch::default(); count], ..Self::default() };
+        let mut counter =
+            Self { functions: vec![Stopwatch::default(); count], calls: vec![Stopwatch::default()], ..Self::default() };
         let mut path = Path::default();
-        for ticks in stacks.chunk_by(|a, b| a == b) {
-            let kept = path.move_to(&samples.nodes, ticks[0]);
+        for stack in stacks {
+            let kept = path.move_to(&samples.nodes, *stack);
             counter.leave_all_but(kept);
             for node in &path.nodes[kept..] {
                 counter.enter(functions[samples.nodes[*node].frame]);
             }
-            counter.clock += ticks.len() as u32;
+            counter.clock += 1;
         }
         counter.leave_all_but(0);
         counter
@@ -62,10 +67,11 @@ impl Counter {
 
     #[inline]
     fn enter(&mut self, function: FunctionId) {
-        let call = (self.entered.last().map(|caller| caller.0), function);
-        let place = *self.places.entry(call).or_insert_with(|| {
-            self.calls.push(Stopwatch::default());
-            self.calls.len() as u32 - 1
+        let place = self.entered.last().map_or(NO_CALL, |(caller, _)| {
+            *self.places.entry((*caller, function)).or_insert_with(|| {
+                self.calls.push(Stopwatch::default());
+                self.calls.len() as u32 - 1
+            })
         });
         self.functions[function].enter(self.clock);
         self.calls[place as usize].enter(self.clock);
@@ -81,23 +87,40 @@ impl Counter {
 }
 
 /// Returns total ticks by function, and ticks by caller and callee.
-pub(super) fn count(samples: &Samples) -> (Vec<u32>, Vec<((FunctionId, FunctionId), u32)>) {
-    // Stacks that were first seen one after the other have the most in common.
-    let mut stacks: Vec<StackId> = samples.ticks.iter().map(|tick| tick.stack).collect();
-    stacks.sort_unstable();
-
-    let (first, second) = stacks.split_at(stacks.len() / 2);
-    let halves = parallel::join(|| Counter::of(samples, first), || Counter::of(samples, second));
+pub(super) fn count(samples: &Samples) -> (Vec<u32>, Vec<(Call, u32)>) {
+    let stacks = depth_first(samples);
+    let work = Ends::new(stacks.chunks(TICKS_PER_SHARE));
+    let halves = parallel::join(
+        || Counter::of(samples, work.front().flatten()),
+        || Counter::of(samples, work.back().flat_map(|share| share.iter().rev())),
+    );
 
     let (mut functions, mut edges) = (vec![0; samples.categories.len()], HashMap::default());
     for half in [halves.0, halves.1] {
         for (sum, function) in functions.iter_mut().zip(half.functions) {
             *sum += function.ticks;
         }
-        for ((caller, callee), place) in half.places {
-            let Some(caller) = caller else { continue };
-            *edges.entry((caller, callee)).or_insert(0) += half.calls[place as usize].ticks;
+        for (call, place) in half.places {
+            *edges.entry(call).or_insert(0) += half.calls[place as usize].ticks;
         }
     }
     (functions, sorted(edges))
+}
+
+/// Each tick's stack, in an order that enters every node only once.
+fn depth_first(samples: &Samples) -> Vec<StackId> {
+    // Each node gets as many places as it has ticks, and hands them on: to its children, then to its own ticks.
+    let (mut next_place, mut next_root_place) = (samples.total_weights(), 0);
+    for (index, node) in samples.nodes.iter().enumerate() {
+        let ticks = next_place[index];
+        let giver = node.parent.map_or(&mut next_root_place, |parent| &mut next_place[parent]);
+        *giver += ticks;
+        next_place[index] = *giver - ticks;
+    }
+    let mut stacks = vec![StackId::at(0); samples.ticks.len()];
+    for tick in &samples.ticks {
+        stacks[next_place[tick.stack] as usize] = tick.stack;
+        next_place[tick.stack] += 1;
+    }
+    stacks
 }

@@ -1,7 +1,7 @@
 //! Goes from one stack to the next, touching only the nodes in which they differ.
 
 use super::Node;
-use crate::model::StackId;
+use crate::model::{Id, StackId};
 
 #[derive(Default)]
 pub(crate) struct Path {
@@ -12,18 +12,18 @@ pub(crate) struct Path {
 
 impl Path {
     /// Returns how many nodes stayed. Ids ascend along a path, so the higher of two is never shared.
-    pub fn move_to<T>(&mut self, tree: &Vec<Node<T>>, stack: StackId) -> usize {
-        let mut next = Some(stack);
-        while self.nodes.last().copied() != next {
-            match next.filter(|node| self.nodes.last().is_none_or(|last| last < node)) {
-                Some(node) => {
-                    self.added.push(node);
-                    next = tree[node].parent;
-                }
-                None => drop(self.nodes.pop()),
+    pub fn move_to<T>(&mut self, tree: &[Node<T>], stack: StackId) -> usize {
+        let (mut next, mut kept) = (Some(stack), self.nodes.len());
+        let kept = loop {
+            let Some(node) = next else { break 0 };
+            kept = self.nodes[..kept].iter().rposition(|other| *other <= node).map_or(0, |last| last + 1);
+            if self.nodes[..kept].last() == Some(&node) {
+                break kept;
             }
-        }
-        let kept = self.nodes.len();
+            self.added.push(node);
+            next = tree[node.index()].parent;
+        };
+        self.nodes.truncate(kept);
         self.nodes.extend(self.added.drain(..).rev());
         kept
     }

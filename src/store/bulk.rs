@@ -127,17 +127,14 @@ impl FirstId {
         usize::try_from(stored.checked_sub(self.0)?).ok().filter(|index| *index < count).map(T::at)
     }
 
-    /// Likewise for a nullable id; the outer `None` means that it is out of range.
-    pub fn optional<T: Id>(self, stored: Option<i64>, count: usize) -> Option<Option<T>> {
-        stored.map_or(Some(None), |stored| self.local(stored, count).map(Some))
-    }
-
     /// For a new run.
     pub fn unused(connection: &Connection, table: &str) -> Result<Self> {
         let highest = match table {
             "ticks" | "marks" => {
                 format!("(SELECT max((SELECT max(id) FROM {table} WHERE run_id = runs.id)) FROM runs)")
             }
+            // The id of a removed run is not given out again.
+            "runs" => "(SELECT max(id) FROM (SELECT id FROM runs UNION ALL SELECT seq FROM sqlite_sequence WHERE name = 'runs'))".into(),
             _ => format!("(SELECT max(id) FROM {table})"),
         };
         let highest: Option<i64> = connection.query_row(&format!("SELECT {highest}"), [], |row| row.get(0))?;

@@ -1,31 +1,31 @@
-//! Reads a run's ticks and stacks back into memory. The file may be anyone's, so every id is
-//! checked; in particular a parent must come before its child, which rules out cycles.
+//! Reads a run's ticks and stacks back into memory. The file may be anyone's, so every id is checked.
 
 use rusqlite::{Connection, Row};
 
-use super::nodes::{self, Extents};
+use super::nodes::{self, Extent, Extents, Nodes};
 use super::{FirstId, FirstIds, corrupt};
 use crate::error::Result;
 use crate::model::{Id, RunId};
 use crate::samples::{Sample, Samples};
 
-fn first_and_count(connection: &Connection, table: &str, run: RunId) -> Result<(FirstId, usize)> {
-    let sql = format!("SELECT coalesce(min(id), 0), count(*) FROM {table} WHERE run_id = ?");
-    Ok(connection.query_row(&sql, [run.0], |row| Ok((FirstId(row.get(0)?), row.get::<_, u32>(1)? as usize)))?)
+/// `sql` selects a run's first id and its number of rows.
+fn extent(connection: &Connection, sql: &str, run: RunId) -> Result<Extent> {
+    Ok(connection.query_row(sql, [run.0], |row| {
+        Ok(Extent { first: FirstId(row.get(0)?), count: row.get::<_, u32>(1)? as usize })
+    })?)
 }
 
-fn for_each_row(connection: &Connection, sql: &str, mut read: impl FnMut(&Row<'_>) -> Option<()>) -> Result<()> {
+fn rows<T>(connection: &Connection, sql: &str, read: impl Fn(&Row<'_>) -> Option<T>) -> Result<Vec<T>> {
     let mut statement = connection.prepare(sql)?;
-    let mut rows = statement.raw_query();
+    let (mut rows, mut all) = (statement.raw_query(), Vec::new());
     while let Some(row) = rows.next()? {
-        read(row).ok_or_else(|| corrupt("its ticks, stacks and functions do not fit together"))?;
+        all.push(read(row).ok_or_else(|| corrupt("its ticks, stacks and functions do not fit together"))?);
     }
-    Ok(())
+    Ok(all)
 }
 
-/// A nullable id; the outer `None` means that it is out of range.
-fn optional<T: Id>(row: &Row<'_>, column: usize, (first, count): (FirstId, usize)) -> Option<Option<T>> {
-    first.optional(row.get_ref(column).ok()?.as_i64_or_null().ok()?, count)
+fn id<T: Id>(row: &Row<'_>, column: usize, extent: Extent) -> Option<Option<T>> {
+    extent.local(row.get_ref(column).ok()?.as_i64_or_null().ok()?)
 }
 
 fn word<T: std::str::FromStr>(row: &Row<'_>, column: usize) -> Option<T> {
@@ -34,35 +34,29 @@ fn word<T: std::str::FromStr>(row: &Row<'_>, column: usize) -> Option<T> {
 
 /// Loads the ticks that meet the SQL `condition`, and the stacks as far as they need them.
 pub(crate) fn load_samples(connection: &Connection, run: RunId, condition: &str) -> Result<(Samples, FirstIds)> {
-    let functions = first_and_count(connection, "functions", run)?;
-    let codes = first_and_count(connection, "code_objects", run)?;
-    let lines = first_and_count(connection, "lines", run)?;
-    let sql = "SELECT first_stack_id, last_stack_id - first_stack_id + 1 FROM runs WHERE id = ?";
+    let extent_in = |table| {
+        extent(connection, &format!("SELECT coalesce(min(id), 0), count(*) FROM {table} WHERE run_id = ?"), run)
+    };
+    let (functions, codes, lines) = (extent_in("functions")?, extent_in("code_objects")?, extent_in("lines")?);
     let stacks =
-        connection.query_row(sql, [run.0], |row| Ok((FirstId(row.get(0)?), row.get::<_, u32>(1)? as usize)))?;
-    let mut samples = Samples::default();
+        extent(connection, "SELECT first_stack_id, last_stack_id - first_stack_id + 1 FROM runs WHERE id = ?", run)?;
 
-    for_each_row(connection, &format!("SELECT category FROM functions WHERE run_id = {run} ORDER BY id"), |row| {
-        samples.categories.push(word(row, 0)?);
-        Some(())
-    })?;
-    for_each_row(connection, &format!("SELECT label_id FROM _segments WHERE run_id = {run} ORDER BY id"), |row| {
-        samples.labels.push(row.get(0).ok()?);
-        Some(())
-    })?;
-    let sql = format!(
-        "SELECT time_us, stack_id, line_id, segment_id, vm_state FROM ticks WHERE run_id = {run} AND {condition} ORDER BY id"
-    );
-    for_each_row(connection, &sql, |row| {
-        let (stack, line) = (optional(row, 1, stacks)??, optional(row, 2, lines)?);
-        let segment = row.get(3).ok().filter(|segment| (*segment as usize) < samples.labels.len())?;
-        samples.ticks.push(Sample { time_us: row.get(0).ok()?, stack, line, segment, state: word(row, 4)? });
-        Some(())
-    })?;
-
-    let needed = samples.ticks.iter().map(|tick| tick.stack.index() + 1).max().unwrap_or(0);
-    let ids = FirstIds { run, function: functions.0, code: codes.0, line: lines.0, stack: stacks.0 };
-    (samples.nodes, samples.frames) =
-        nodes::load(connection, Extents { first_stack: stacks.0, functions, codes }, needed)?;
-    Ok((samples, ids))
+    let of_run = |columns, table| format!("SELECT {columns} FROM {table} WHERE run_id = {run}");
+    let categories = rows(connection, &(of_run("category", "functions") + " ORDER BY id"), |row| word(row, 0))?;
+    let labels = rows(connection, &(of_run("label_id", "_segments") + " ORDER BY id"), |row| row.get(0).ok())?;
+    let sql =
+        format!("{} AND {condition} ORDER BY id", of_run("time_us, stack_id, line_id, segment_id, vm_state", "ticks"));
+    let tick = |row: &Row<'_>| {
+        Some(Sample {
+            time_us: row.get(0).ok()?,
+            stack: id(row, 1, stacks)??,
+            line: id(row, 2, lines)?,
+            segment: row.get(3).ok().filter(|segment| (*segment as usize) < labels.len())?,
+            state: word(row, 4)?,
+        })
+    };
+    let (ticks, Nodes { nodes, frames }) =
+        nodes::load(connection, Extents { stacks, functions, codes }, || rows(connection, &sql, tick))?;
+    let ids = FirstIds { run, function: functions.first, code: codes.first, line: lines.first, stack: stacks.first };
+    Ok((Samples { nodes, frames, ticks, categories, labels }, ids))
 }
