@@ -21,7 +21,7 @@ pub enum Error {
     Corrupt { path: PathBuf, cause: String },
     #[error("another program has kept {path} locked for too long; close its transaction and try again")]
     Busy { path: PathBuf },
-    #[error("cannot use the store {path}: {cause}")]
+    #[error("cannot use {}: {cause}", format!("the store {}", path.display()).trim_end())]
     Sqlite { path: PathBuf, cause: rusqlite::Error },
     #[error("cannot {action} {path}")]
     File { action: &'static str, path: PathBuf, source: io::Error },
@@ -36,7 +36,8 @@ pub enum Error {
     /// The request makes no sense, whatever the store holds.
     #[error("{0}")]
     Usage(String),
-    #[error("cannot write the output")]
+    /// The writer or sink that was passed in failed.
+    #[error(transparent)]
     Output(#[from] io::Error),
     #[error("interrupted")]
     Cancelled,

@@ -2,8 +2,10 @@
 
 use std::io::{self, Cursor, Read};
 
+use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+const HEAD_BYTES: u64 = 4096;
 const CHUNK_BYTES: usize = 256 << 10;
 const MAX_RECORD_BYTES: usize = 32 << 20;
 /// A script's source is one line, however large the bundle.
@@ -13,7 +15,7 @@ const MAX_ZSTD_WINDOW_LOG: u32 = 27;
 type Bytes<'a> = Box<dyn Read + 'a>;
 
 /// Returns the first `length` bytes, and a reader that still starts with them.
-pub(crate) fn peek<'a>(mut reader: impl Read + 'a, length: u64) -> io::Result<(Vec<u8>, Bytes<'a>)> {
+fn peek<'a>(mut reader: impl Read + 'a, length: u64) -> io::Result<(Vec<u8>, Bytes<'a>)> {
     let mut head = Vec::new();
     let rest: Bytes<'a> = match reader.by_ref().take(length).read_to_end(&mut head) {
         Ok(_) => Box::new(reader),
@@ -32,8 +34,8 @@ impl Read for Failing {
     }
 }
 
-/// Undoes gzip or zstd, then a byte-order mark and UTF-16.
-pub(crate) fn plain_bytes<'a>(reader: impl Read + 'a) -> io::Result<Bytes<'a>> {
+/// Undoes gzip or zstd, then a byte-order mark and UTF-16. Also returns a copy of the start.
+pub(crate) fn plain_bytes<'a>(reader: impl Read + 'a) -> io::Result<(Vec<u8>, Bytes<'a>)> {
     let (magic, reader) = peek(reader, 4)?;
     let unpacked: Bytes<'a> = match magic[..] {
         [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(reader)),
@@ -44,7 +46,7 @@ pub(crate) fn plain_bytes<'a>(reader: impl Read + 'a) -> io::Result<Bytes<'a>> {
         }
         _ => reader,
     };
-    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked)))
+    peek(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked), HEAD_BYTES)
 }
 
 /// Cuts a stream into chunks that end at a line end. Only the last chunk may lack one.
@@ -107,14 +109,27 @@ impl<R: Read> LineChunks<R> {
     }
 }
 
+/// Whether a line starts like a record. The program's own output may come first.
+pub(crate) fn has_records(head: &[u8]) -> bool {
+    let starts = ["v8-version,", "shared-library,", "code-creation,", "tick,0x"];
+    head.lines().any(|line| starts.iter().any(|start| line.starts_with_str(start)))
+}
+
 /// Explains files that people mistake for a V8 log.
 pub(crate) fn mistaken_for_log(head: &[u8]) -> Option<&'static str> {
-    let has = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
+    let has = |text: &str| head.contains_str(text);
     Some(match head.trim_ascii_start() {
         [] => "it is empty; a program writes its log when run as `node --prof app.js`",
         text if text.starts_with(b"SQLite format 3\0") => {
             "it is a SQLite database, not a V8 log; to read a store, name it with --db"
         }
+        text if text.starts_with(b"v8-version,") && has("\rshared-library,") => {
+            "its lines end in a carriage return alone; import the file as V8 wrote it, or convert it with `tr '\\r' '\\n'`"
+        }
+        text if text.starts_with(b"v8-version,") && has(" \nshared-library,") => {
+            "spaces were added to the ends of its lines; import the file as V8 wrote it"
+        }
+        _ if has_records(head) => return None,
         [b'{', ..] if has("\"snapshot\"") && has("\"node_fields\"") => {
             "it is a heap snapshot, which shows memory, not time; open it in Chrome DevTools, or record a log with `node --prof`"
         }
@@ -124,7 +139,7 @@ pub(crate) fn mistaken_for_log(head: &[u8]) -> Option<&'static str> {
         [b'{', ..] if has("\"selfSize\"") => {
             "it is a heap profile, which shows memory, not time; record a log with `node --prof`"
         }
-        text if !text.starts_with(b"v8-version,") && has("Statistical profiling result") => {
+        _ if has("Statistical profiling result") => {
             "it is the output of `node --prof-process`; import the isolate-*.log that it was made from"
         }
         _ => return None,

@@ -51,10 +51,9 @@ mod value;
 
 pub use error::{Error, Result};
 pub use import::{ImportOptions, Imported, Log, Outcome};
-pub use model::{Category, Note, NoteKind, RunId, Tier, VmState};
+pub use model::{Category, DeoptKind, Note, NoteKind, RunId, Tier, VmState};
 pub use report::{
-    Attempt, Explanation, Related, RunChoice, Scope, Selection, SourceLine, TreeOptions, TreeRow, deopt_advice, diff,
-    overview, rows,
+    Attempt, Explanation, Related, RunChoice, Scope, Selection, SourceLine, TreeOptions, TreeRow, diff, overview, rows,
 };
 pub use rusqlite;
 pub use store::Store;

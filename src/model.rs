@@ -168,7 +168,8 @@ impl VmState {
 }
 
 words! {
-    pub(crate) DeoptKind {
+    /// How optimized code came to be left.
+    pub DeoptKind {
         Eager = "eager",
         Soft = "soft",
         Lazy = "lazy",
@@ -213,7 +214,15 @@ words! {
 impl NoteKind {
     /// Whether the log itself is incomplete or suspect, which a strict import refuses.
     pub fn is_damage(self) -> bool {
-        self <= Self::MalformedRecord
+        matches!(
+            self,
+            Self::Truncated
+                | Self::MixedIsolates
+                | Self::Concatenated
+                | Self::NoCode
+                | Self::NewerV8
+                | Self::MalformedRecord
+        )
     }
 }
 

@@ -53,7 +53,7 @@ pub fn log(folder: &Path, name: &str) -> PathBuf {
     match name {
         "compiler" => profile(&log, 1000, &[compile, "tsc.js"]),
         "compiler-long" => profile(&log, 100, &[compile, "tsc.js", "55"]),
-        "compiler-tenfold" => profile(&log, 100, &[compile, "tsc.js", "600"]),
+        "compiler-tenfold" => profile(&log, 100, &[compile, "tsc.js", "720"]),
         "compiler-long.gz" => {
             let mut encoder =
                 flate2::write::GzEncoder::new(File::create(&log).unwrap(), flate2::Compression::default());

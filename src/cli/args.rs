@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use v8prof::output::{self, Format, OutputOptions};
 use v8prof::{RowSink, RunChoice, Scope, Selection, Value, VmState};
 
@@ -41,8 +42,11 @@ impl SelectionArgs {
     pub fn rows(&self) -> Selection {
         let mut selection = Selection::default();
         selection.run = self.run.clone().unwrap_or_default();
-        (selection.segment, selection.function) = (self.segment.clone(), self.function.clone());
-        (selection.from_ms, selection.to_ms, selection.state) = (self.from, self.to, self.state);
+        selection.segment = self.segment.clone();
+        selection.from_ms = self.from;
+        selection.to_ms = self.to;
+        selection.state = self.state;
+        selection.function = self.function.clone();
         selection
     }
 
@@ -64,7 +68,9 @@ pub fn mention_other_runs(scope: &Scope<'_>, shows_one: bool) -> Result<()> {
         let ids: Vec<_> = others.iter().take(12).map(ToString::to_string).collect();
         let more = if others.len() > ids.len() { " and more" } else { "" };
         let (main, ids) = (scope.main_run(), ids.join(", "));
-        screen::tell(format!("This is run {main}, the busiest. Also there: run {ids}{more}; choose with --run ID."));
+        screen::tell(format!(
+            "This is run {main}, the busiest of its import. Also there: run {ids}{more}; choose with --run ID."
+        ));
     }
     Ok(())
 }
@@ -96,7 +102,9 @@ impl CsvArgs {
             return Err(usage("--raw, --excel and --delimiter apply only to CSV and TSV; add --format csv"));
         }
         let mut options = OutputOptions::from(format);
-        (options.raw, options.excel, options.delimiter) = (self.raw, self.excel, self.delimiter);
+        options.raw = self.raw;
+        options.excel = self.excel;
+        options.delimiter = self.delimiter;
         Ok(options)
     }
 }
@@ -105,7 +113,7 @@ impl CsvArgs {
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
     /// How to write the rows [default: by the extension of -o, else table]
-    #[arg(long, value_enum, hide_possible_values = false)]
+    #[arg(long, value_parser = format_parser())]
     format: Option<Format>,
     /// Write to this file rather than to stdout
     #[arg(short, long, value_name = "FILE")]
@@ -117,11 +125,20 @@ pub struct OutputArgs {
     csv: CsvArgs,
 }
 
+fn format_named(name: &str) -> Option<Format> {
+    Format::ALL.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, format)| *format)
+}
+
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.iter().map(|(name, _)| *name))
+        .map(|name| format_named(&name).unwrap_or_default())
+}
+
 impl OutputArgs {
     pub fn format(&self) -> Format {
         let by_extension = || match self.output.as_ref()?.extension()?.to_str()? {
             "md" => Some(Format::Markdown),
-            extension => clap::ValueEnum::from_str(extension, true).ok(),
+            extension => format_named(extension),
         };
         self.format.or_else(by_extension).unwrap_or_default()
     }

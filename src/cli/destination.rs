@@ -6,36 +6,33 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tempfile::TempPath;
+use v8prof::Log;
 
 use super::exit::usage;
 use super::interrupt;
 use super::screen::Page;
 
+const SQLITE_MAGIC: &[u8] = b"SQLite format 3";
+/// A file has no edge to fit.
+const FILE_WIDTH: usize = 1000;
+
 pub struct Destination {
     out: BufWriter<Box<dyn Write + Send>>,
     /// The temporary file, and the name that it gets in the end.
     pending: Option<(TempPath, PathBuf)>,
-    is_stdout: bool,
+    /// As the user gave it; `None` for stdout.
+    path: Option<PathBuf>,
 }
 
-/// Whether a file starts like a store, or like a log or its tail, however that was saved.
 fn is_store_or_log(path: &Path) -> io::Result<bool> {
     let mut head = Vec::new();
-    File::open(path)?.take(4).read_to_end(&mut head)?;
-    let file = File::open(path)?;
-    let unpacked: Box<dyn Read> = match head[..] {
-        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(file)),
-        // Nothing that we write is zstd.
-        [0x28, 0xb5, 0x2f, 0xfd] => return Ok(true),
-        _ => Box::new(file),
-    };
-    let text = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
-    head.clear();
-    // What came before a fault still tells.
-    text.take(4096).read_to_end(&mut head).ok();
-    let records = ["v8-version,", "shared-library,", "code-creation,", "tick,0x"];
-    let is_record = |line: &[u8]| records.iter().any(|start| line.starts_with(start.as_bytes()));
-    Ok(head.starts_with(b"SQLite format 3") || head.split(|byte| *byte == b'\n').any(is_record))
+    File::open(path)?.take(SQLITE_MAGIC.len() as u64).read_to_end(&mut head)?;
+    Ok(head == SQLITE_MAGIC || Log::is_log(File::open(path)?))
+}
+
+/// Names for what the shell has opened already. That may be a regular file, which must not be replaced.
+fn is_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|start| path.starts_with(start))
 }
 
 /// Refuses to replace an input, or any store or log.
@@ -60,12 +57,12 @@ impl Destination {
     /// A new file gets the permissions of the first input, since it may hold that one's source text.
     pub fn open(path: Option<&Path>, inputs: &[&Path]) -> Result<Self> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
-            return Ok(Self::new(io::stdout(), None, true));
+            return Ok(Self::new(io::stdout(), None, None));
         };
         let failure = || format!("cannot write {}", path.display());
         let existing = path.metadata().ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return Ok(Self::new(File::create(path).with_context(failure)?, None, false));
+        if is_descriptor(path) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return Ok(Self::new(File::options().append(true).open(path).with_context(failure)?, None, Some(path)));
         }
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let in_folder = |_| Ok::<_, io::Error>(folder.canonicalize()?.join(path.file_name().unwrap_or_default()));
@@ -82,31 +79,43 @@ impl Destination {
             .tempfile_in(target.parent().unwrap_or(folder))
             .with_context(failure)?
             .into_parts();
-        Ok(Self::new(file, Some((temporary, target)), false))
+        Ok(Self::new(file, Some((temporary, target)), Some(path)))
     }
 
-    fn new(out: impl Write + Send + 'static, pending: Option<(TempPath, PathBuf)>, is_stdout: bool) -> Self {
-        Self { out: BufWriter::with_capacity(64 << 10, Box::new(out)), pending, is_stdout }
+    fn new(out: impl Write + Send + 'static, pending: Option<(TempPath, PathBuf)>, path: Option<&Path>) -> Self {
+        Self { out: BufWriter::with_capacity(64 << 10, Box::new(out)), pending, path: path.map(Into::into) }
     }
 
     pub fn is_terminal(&self) -> bool {
-        self.is_stdout && io::stdout().is_terminal()
+        self.path.is_none() && io::stdout().is_terminal()
     }
 
     pub fn refuse_terminal(&self) -> Result<()> {
         if self.is_terminal() { Err(usage("this format is not for a terminal; name a file with -o")) } else { Ok(()) }
     }
 
+    /// An empty page that fits here.
+    pub fn page(&self) -> Page {
+        if self.path.is_some() { Page { text: String::new(), width: FILE_WIDTH } } else { Page::new() }
+    }
+
+    fn explain(&self, cause: io::Error) -> io::Error {
+        io::Error::new(
+            cause.kind(),
+            format!("cannot write {}: {cause}", self.path.as_deref().unwrap_or("stdout".as_ref()).display()),
+        )
+    }
+
     pub fn write_page(mut self, page: &Page) -> Result<()> {
-        match self.is_stdout {
-            true => anstream::stdout().write_all(page.text.as_bytes())?,
-            false => write!(self, "{}", anstream::adapter::strip_str(&page.text))?,
+        match self.path {
+            None => anstream::stdout().write_all(page.text.as_bytes()).map_err(|cause| self.explain(cause))?,
+            Some(_) => write!(self, "{}", anstream::adapter::strip_str(&page.text))?,
         }
         self.commit()
     }
 
     pub fn commit(mut self) -> Result<()> {
-        self.out.flush().context("cannot write the output")?;
+        self.flush()?;
         drop(self.out);
         let Some((temporary, target)) = self.pending else { return Ok(()) };
         temporary
@@ -121,11 +130,11 @@ impl Write for Destination {
         if interrupt::is_raised() {
             return Err(io::Error::other("interrupted"));
         }
-        self.out.write(bytes)
+        self.out.write(bytes).map_err(|cause| self.explain(cause))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
+        self.out.flush().map_err(|cause| self.explain(cause))
     }
 }
 

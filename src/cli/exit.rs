@@ -15,7 +15,8 @@ pub fn usage(message: impl Into<String>) -> anyhow::Error {
 
 pub fn report(error: &anyhow::Error) -> ExitCode {
     let is_closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
-    if error.chain().any(|cause| cause.downcast_ref().is_some_and(is_closed_pipe)) {
+    let is_closed_output = matches!(error.downcast_ref(), Some(Error::Output(cause)) if is_closed_pipe(cause));
+    if is_closed_output || error.chain().any(|cause| cause.downcast_ref().is_some_and(is_closed_pipe)) {
         return ExitCode::SUCCESS;
     }
     screen::error(format!("{error:#}"));

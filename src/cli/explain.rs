@@ -8,7 +8,7 @@ use clap::Args;
 use v8prof::output::Format;
 use v8prof::output::text::printable;
 use v8prof::rows::FunctionTicks;
-use v8prof::{Attempt, Explanation, Related};
+use v8prof::{Attempt, DeoptKind, Explanation, Related};
 
 use super::args::{OutputArgs, SelectionArgs, mention_other_runs};
 use super::destination::Destination;
@@ -57,7 +57,8 @@ impl Explain {
         match self.output.options(&destination)?.format {
             Format::Table => {
                 let limit = self.output.limit_or(DEFAULT_ATTEMPTS);
-                destination.write_page(&draw(&explanation, scope.why_empty("opt_attempts")?, limit))
+                let page = draw(destination.page(), &explanation, scope.why_empty("opt_attempts")?, limit);
+                destination.write_page(&page)
             }
             Format::Json | Format::Jsonl => {
                 let json = serde_json::to_string(&explanation)?;
@@ -82,8 +83,8 @@ fn list_candidates(functions: &[FunctionTicks]) -> Result<()> {
     Ok(anstream::stderr().write_all(page.text.as_bytes())?)
 }
 
-fn draw(explanation: &Explanation, missing_deopts: Option<&str>, limit: usize) -> Page {
-    let (mut page, function) = (Page::new(), &explanation.function);
+fn draw(mut page: Page, explanation: &Explanation, missing_deopts: Option<&str>, limit: usize) -> Page {
+    let function = &explanation.function;
     let place = location(function.script.as_deref(), function.line, function.col);
     page.line(&[
         (BOLD, &function.name),
@@ -205,7 +206,7 @@ fn draw_attempt(page: &mut Page, attempt: &Attempt) {
     );
     let inlined = row.inlined.as_ref().map_or_else(String::new, |names| format!(", inlines {names}"));
     page.line(&[(BOLD, &format!("  {:>3}  ", row.attempt)), (PLAIN, &facts), (DIM, &inlined)]);
-    if let Some((time, kind)) = row.deopt_ms.zip(row.deopt_kind.as_ref()) {
+    if let Some((time, kind)) = row.deopt_ms.zip(row.deopt_kind.map(DeoptKind::as_str)) {
         let reason = row.deopt_reason.as_deref().unwrap_or_default();
         page.line(&[(PLAIN, &format!("       ended at {}, {kind}: ", duration(time))), (WARNING, reason)]);
     }

@@ -13,7 +13,7 @@ use super::{interrupt, screen};
 
 /// Add logs to the store, one run each, and show the overview
 #[derive(Args)]
-#[command(after_help = "Example:\n  node --prof --log-deopt app.js\n  v8prof import --label before isolate-*.log")]
+#[command(after_help = "Example:\n  node --prof --log-deopt app.js\n  v8prof import isolate-*.log")]
 pub struct Import {
     /// A log or .cpuprofile (plain, gzip or zstd), a folder of them, or `-` for stdin
     #[arg(required = true, value_name = "LOG")]
@@ -49,14 +49,16 @@ fn label(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn folder(text: &str) -> Result<PathBuf, &'static str> {
-    Path::new(text).canonicalize().ok().filter(|path| path.is_dir()).ok_or("there is no such folder")
+    std::path::absolute(text).ok().filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
 impl ImportArgs {
     pub fn options(&self) -> ImportOptions {
         let mut options = ImportOptions::default();
-        (options.label, options.symbol_folders) = (self.label.clone(), self.symbols.clone());
-        (options.no_source, options.no_source_maps) = (self.no_source, self.no_source_maps);
+        options.label = self.label.clone();
+        options.no_source = self.no_source;
+        options.no_source_maps = self.no_source_maps;
+        options.symbol_folders = self.symbols.clone();
         options.cancel = interrupt::flag();
         options
     }
@@ -65,7 +67,8 @@ impl ImportArgs {
 impl Import {
     pub fn run(self, db: &Path) -> Result<ExitCode> {
         let mut options = self.settings.options();
-        (options.turbo_folder, options.strict) = (self.turbo.clone(), self.strict);
+        options.turbo_folder = self.turbo.clone();
+        options.strict = self.strict;
         let mut logs = Vec::new();
         let mut failed = false;
         for argument in &self.logs {
@@ -77,7 +80,7 @@ impl Import {
                 }
             }
         }
-        let mut batch = import_all(db, &logs, &options, |run, name| announce(run, name, db))?;
+        let mut batch = import_all(db, &logs, &options, |run, name| announce(run, name, options.label.as_deref(), db))?;
         if let Some(page) = batch.overview(db)? {
             // A closed pipe must not hide a failed import.
             Destination::open(None, &[])?
@@ -113,13 +116,16 @@ pub fn expand(argument: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn announce(imported: &Imported, name: &str, db: &Path) {
+fn announce(imported: &Imported, name: &str, label: Option<&str>, db: &Path) {
     let (run, db) = (imported.run, db.display());
     screen::tell(match imported.outcome {
-        Outcome::Added => format!("Imported {name} into {db} as run {run}."),
         Outcome::Unchanged => format!("{name} is already in {db} as run {run}; nothing was added."),
-        Outcome::Replaced => format!("Replaced run {run} in {db}: {name} was imported before with other options."),
+        Outcome::Replaced => {
+            let label = label.map_or_else(String::new, |label| format!(" Its label is now \"{label}\"."));
+            format!("Replaced run {run} in {db}: {name} was imported before with other options.{label}")
+        }
         Outcome::Grown => format!("Replaced run {run} in {db}: {name} has grown since it was imported."),
+        _ => format!("Imported {name} into {db} as run {run}."),
     });
     warn_of_notes(imported, name);
 }

@@ -15,6 +15,7 @@ mod process;
 mod prompt;
 mod record;
 mod report;
+mod runs;
 mod schema;
 mod screen;
 mod signals;
@@ -52,8 +53,8 @@ enum Command {
     Diff(diff::Diff),
     Export(export::Export),
     Process(process::Process),
-    Runs(report::Runs),
-    Rm(report::Remove),
+    Runs(runs::Runs),
+    Rm(runs::Remove),
     Schema(schema::Schema),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  v8prof completions bash > ~/.local/share/bash-completion/completions/v8prof")]

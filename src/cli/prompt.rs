@@ -70,7 +70,9 @@ pub fn run(mut execute: impl FnMut(&str) -> Result<()>) -> Result<()> {
     editor.set_helper(Some(Names(names.collect())));
     // History is a convenience: the prompt works without a home or the file.
     let history: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".v8prof_history"));
-    history.as_ref().map(|file| editor.load_history(file));
+    if let Some(file) = &history {
+        editor.load_history(file).ok();
+    }
 
     let help = "End a query with `;`. Tab completes names, .tables lists them, Ctrl-D leaves.";
     screen::tell(help);
@@ -80,7 +82,9 @@ pub fn run(mut execute: impl FnMut(&str) -> Result<()>) -> Result<()> {
             Err(ReadlineError::Eof) => return Ok(()),
             input => input?,
         };
-        history.as_ref().map(|file| editor.append_history(file));
+        if let Some(file) = &history {
+            editor.append_history(file).ok();
+        }
         match input.trim() {
             ".quit" | ".exit" | "quit" | "exit" => return Ok(()),
             ".tables" => {

@@ -1,4 +1,4 @@
-//! `report`, `runs` and `rm`.
+//! `report`.
 
 use std::path::Path;
 
@@ -19,7 +19,7 @@ pub struct Report {
     /// The view; --list names them all
     view: Option<String>,
     /// List the views
-    #[arg(long, conflicts_with = "view")]
+    #[arg(long, conflicts_with_all = ["view", "run", "segment", "from", "to", "state", "function"])]
     list: bool,
     #[command(flatten)]
     selection: SelectionArgs,
@@ -61,7 +61,7 @@ impl Report {
         self.output.options(&destination)?;
         let mut selection = self.selection.ticks();
         let runs = if selection.run == RunChoice::Newest { Vec::new() } else { store.runs(&selection.run)? };
-        let mut page = screen::Page::new();
+        let mut page = destination.page();
         for index in 0..runs.len().max(1) {
             if let Some(run) = runs.get(index) {
                 selection.run = RunChoice::Id(*run);
@@ -84,48 +84,4 @@ fn say_what_is_missing(scope: &Scope<'_>, view: &str) -> Result<()> {
         screen::tell(caveat);
     }
     Ok(())
-}
-
-/// List the runs in the store
-#[derive(Args)]
-#[command(after_help = "Example:\n  v8prof runs --format json")]
-pub struct Runs {
-    #[command(flatten)]
-    output: OutputArgs,
-}
-
-impl Runs {
-    pub fn run(self, db: &Path) -> Result<()> {
-        let mut store = super::open(db)?;
-        let more = if self.output.format() == Format::Table { "" } else { ", r.command, r.started_at, r.recording" };
-        let sql = format!(
-            "SELECT r.id, r.label, r.name, r.v8_version, t.ticks, r.duration_us / 1000.0 AS duration_ms, r.imported_at{more}
-             FROM runs AS r JOIN _run_totals AS t ON t.run_id = r.id ORDER BY r.id"
-        );
-        self.output.write(&[db], |sink| Ok(store.query(&sql, &[], sink)?))
-    }
-}
-
-/// Delete runs, with the source text that no other run shares
-#[derive(Args)]
-#[command(after_help = "Example:\n  v8prof rm 3")]
-pub struct Remove {
-    /// A run's id, a label for all runs that carry it, or `all`
-    #[arg(required = true, value_name = "RUN")]
-    runs: Vec<RunChoice>,
-}
-
-impl Remove {
-    pub fn run(self, db: &Path) -> Result<()> {
-        // Looked up read-only first, so that a wrong path creates no store.
-        let reader = super::open(db)?;
-        let mut runs = self.runs.iter().map(|choice| reader.runs(choice)).collect::<Result<Vec<_>, _>>()?.concat();
-        drop(reader);
-        runs.sort_unstable();
-        runs.dedup();
-        Store::open(db)?.remove(&runs)?;
-        let ids: Vec<_> = runs.iter().map(ToString::to_string).collect();
-        screen::tell(format!("Removed run {} from {}.", ids.join(", "), db.display()));
-        Ok(())
-    }
 }

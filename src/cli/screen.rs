@@ -107,8 +107,10 @@ impl Page {
                 (PLAIN, &format!("{:>figures$}  {name}", row.figures)),
                 (DIM, &format!("  {location}")),
             ]);
-            if let Some(remark) = &row.remark {
-                self.line(&[(PLAIN, &" ".repeat(bars + figures + 4)), (DIM, &format!("└ {remark}"))]);
+            let joined = |count: usize| format!("└ {}", row.remarks[..count].join(", "));
+            let fitting = (1..=row.remarks.len()).rev().find(|count| *count == 1 || width(&joined(*count)) <= room + 2);
+            if let Some(count) = fitting {
+                self.line(&[(PLAIN, &" ".repeat(bars + figures + 4)), (DIM, &joined(count))]);
             }
         }
     }
@@ -120,7 +122,8 @@ pub struct FunctionLine {
     pub figures: String,
     pub name: String,
     pub location: String,
-    pub remark: Option<String>,
+    /// For a second line, which has as many as fit.
+    pub remarks: Vec<String>,
 }
 
 /// A bar for a share from 0 to 1, in eighths of a cell.

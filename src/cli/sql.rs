@@ -29,7 +29,7 @@ pub struct Sql {
     output: OutputArgs,
 }
 
-/// `007` stays text, since as a number it would not be the same again.
+/// A whole number with leading zeros, such as `007`, stays text.
 fn typed(text: &str) -> Value<'_> {
     let integer = text.parse::<i64>().ok().filter(|number| number.to_string() == text).map(Value::from);
     let real = text.parse::<f64>().ok().filter(|number| number.is_finite() && text.contains('.')).map(Value::from);

@@ -21,6 +21,7 @@ use std::fmt;
 use std::io::Read;
 
 use crate::error::Result;
+use crate::input;
 use crate::model::RunId;
 use crate::store::Store;
 pub use options::{ImportOptions, Imported, Outcome};
@@ -48,6 +49,11 @@ impl Log {
             first.parts.start().map_err(|cause| options.refuse(cause))?;
         }
         Ok(Self { drafts, options: options.clone() })
+    }
+
+    /// Whether the input starts like a V8 log or the tail of one, however it was saved.
+    pub fn is_log(reader: impl Read) -> bool {
+        input::plain_bytes(reader).is_ok_and(|(head, _)| input::has_records(&head))
     }
 
     /// What its options call it.

@@ -80,6 +80,7 @@ pub struct Imported {
 
 /// What became of a log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// It is a new run.
     Added,

@@ -17,7 +17,6 @@ use crate::input::{self, LineChunks};
 use crate::parallel;
 use crate::v8log::{FrameReader, Text};
 
-const SNIFF_BYTES: u64 = 4096;
 const CHUNKS_IN_FLIGHT: usize = 4;
 
 struct Metered<'a, R> {
@@ -38,14 +37,13 @@ impl<R: Read> Read for Metered<'_, R> {
 }
 
 pub(super) fn drafts(reader: impl Read, options: &ImportOptions) -> Result<Vec<Draft>> {
-    let plain = input::plain_bytes(Metered { reader, bytes: 0, options });
     let (head, plain) =
-        plain.and_then(|plain| input::peek(plain, SNIFF_BYTES)).map_err(|cause| options.refuse(cause))?;
+        input::plain_bytes(Metered { reader, bytes: 0, options }).map_err(|cause| options.refuse(cause))?;
     if let Some(explanation) = input::mistaken_for_log(&head) {
         return Err(options.refuse(explanation));
     }
 
-    if head.trim_ascii_start().starts_with(b"{") {
+    if head.trim_ascii_start().starts_with(b"{") && !input::has_records(&head) {
         return Ok(vec![cpuprofile::draft(plain, options)?]);
     }
 

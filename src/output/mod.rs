@@ -4,6 +4,8 @@ mod delimited;
 mod json;
 mod markdown;
 mod table;
+/// For the command line, which draws its own screens. It may change in any release.
+#[doc(hidden)]
 pub mod text;
 #[cfg(feature = "xlsx")]
 pub(crate) mod xlsx;
@@ -14,7 +16,6 @@ use crate::value::{RowSink, Value};
 
 /// A way to write rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Format {
     /// Aligned columns, for people.
@@ -33,6 +34,20 @@ pub enum Format {
     /// A workbook with typed cells.
     #[cfg(feature = "xlsx")]
     Xlsx,
+}
+
+impl Format {
+    /// Every format of this build, with its name.
+    pub const ALL: &[(&str, Self)] = &[
+        ("table", Self::Table),
+        ("csv", Self::Csv),
+        ("tsv", Self::Tsv),
+        ("json", Self::Json),
+        ("jsonl", Self::Jsonl),
+        ("markdown", Self::Markdown),
+        #[cfg(feature = "xlsx")]
+        ("xlsx", Self::Xlsx),
+    ];
 }
 
 /// How to write rows. Start from a [`Format`], with `into()`.
@@ -68,11 +83,7 @@ pub fn writer<'a>(out: impl Write + Send + 'a, options: &OutputOptions) -> Box<d
         #[cfg(feature = "xlsx")]
         Format::Xlsx => Box::new(xlsx::SheetWriter::alone(out)),
     };
-    readable(inner, options.terminal_width.is_some())
-}
-
-pub(crate) fn readable<'a>(inner: Box<dyn RowSink + 'a>, for_terminal: bool) -> Box<dyn RowSink + 'a> {
-    Box::new(Readable { inner, addresses: Vec::new(), for_terminal })
+    Box::new(Readable { inner, addresses: Vec::new(), for_terminal: options.terminal_width.is_some() })
 }
 
 /// What all formats share: addresses in hex, and nothing that a terminal would act on.
@@ -84,8 +95,7 @@ struct Readable<'a> {
 
 impl RowSink for Readable<'_> {
     fn begin(&mut self, columns: &[String]) -> io::Result<()> {
-        let is_address = |name: &str| matches!(name, "address" | "pc") || name.ends_with("_address");
-        self.addresses = (0..columns.len()).filter(|index| is_address(&columns[*index])).collect();
+        self.addresses = (0..columns.len()).filter(|index| matches!(&*columns[*index], "address" | "pc")).collect();
         let shown = |name: &String| if self.for_terminal { text::printable(name).into() } else { name.clone() };
         self.inner.begin(&columns.iter().map(shown).collect::<Vec<_>>())
     }

@@ -111,7 +111,8 @@ impl<W: Write> TableWriter<W> {
             let columns = split_keeping_first(&mut self.columns, count);
             self.release()?;
             writeln!(self.out)?;
-            (self.columns, self.held) = (columns, Some(rest));
+            self.columns = columns;
+            self.held = Some(rest);
         }
         self.release()
     }

@@ -6,9 +6,11 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::value::Value;
 
-/// Spells out control characters, and those that reorder text.
+/// Spells out control characters, those that reorder text, and the two that XML forbids.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_unsafe = |c: char| {
+        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
     if !text.contains(is_unsafe) {
         return text.into();
     }

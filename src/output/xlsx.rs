@@ -59,7 +59,8 @@ impl<'a> SheetWriter<'a> {
     }
 
     fn open_sheet(&mut self) -> Result<(), XlsxError> {
-        (self.sheets, self.rows) = (self.sheets + 1, 0);
+        self.sheets += 1;
+        self.rows = 0;
         let sheet = self.target.workbook().add_worksheet_with_constant_memory()?;
         sheet.set_name(if self.sheets == 1 { self.name.into() } else { format!("{} {}", self.name, self.sheets) })?;
         sheet.set_freeze_panes(1, 0)?.write_row_with_format(0, 0, &self.columns, &Format::new().set_bold())?;
@@ -117,7 +118,8 @@ impl Target<'_> {
 impl RowSink for SheetWriter<'_> {
     fn begin(&mut self, columns: &[String]) -> io::Result<()> {
         // Room for the filter's button.
-        (self.columns, self.widths) = (columns.to_vec(), columns.iter().map(|name| (name.len() + 3).max(10)).collect());
+        self.columns = columns.to_vec();
+        self.widths = columns.iter().map(|name| (name.len() + 3).max(10)).collect();
         self.open_sheet().map_err(io_error)
     }
 

@@ -45,7 +45,26 @@ const ADVICE: &[(&[&str], &str)] = &[
 ];
 
 /// A sentence or two on what a deopt reason means and what usually helps.
-pub fn deopt_advice(reason: &str) -> Option<&'static str> {
+pub(super) fn deopt_advice(reason: &str) -> Option<&'static str> {
     let reason = reason.to_lowercase();
     ADVICE.iter().find(|(parts, _)| parts.iter().any(|part| reason.contains(part))).map(|entry| entry.1)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_common_reasons_have_fitting_advice() {
+        for (reason, word) in [
+            ("wrong map", "shape"),
+            ("not a Smi", "small integers"),
+            ("Insufficient type feedback for call", "had not run"),
+            ("out of bounds", "index"),
+            ("not a String", "another type"),
+            ("dependent prototype chain changed", "relied on"),
+            ("embedded weak objects cleared", "garbage collector"),
+        ] {
+            assert!(super::deopt_advice(reason).unwrap().contains(word), "{reason}");
+        }
+        assert_eq!(super::deopt_advice("yet to come"), None);
+    }
 }

@@ -59,7 +59,7 @@ impl Scope<'_> {
             (
                 &site.script,
                 site.line,
-                format!("{}× {} deopt at column {}: {reason}", site.deopts, site.kind, site.col.unwrap_or(1)),
+                format!("{}× {} deopt at column {}: {reason}", site.deopts, site.kind.as_str(), site.col.unwrap_or(1)),
             )
         });
         let caches: Vec<IcSite> = self.rows_of(id, "AND worst_state = 'megamorphic' ORDER BY col")?;

@@ -90,9 +90,10 @@ impl Scope<'_> {
         if let Some((rest, last)) = strip_number(text).filter(|_| found.is_empty()) {
             let (file, line, col) =
                 strip_number(&rest).map_or((rest, last, None), |(file, line)| (file, line, Some(last)));
+            let file = file.replace('\\', "/");
             let file = file.trim_start_matches("./").trim_start_matches('…').trim_start_matches('/');
             let parameters = [file.into(), line.into(), col.into()];
-            let in_file = "(f.script = ?2 OR substr(f.script, -length(?2) - 1) IN ('/' || ?2, '\\' || ?2))";
+            let in_file = r"substr('/' || replace(f.script, '\', '/'), -length(?2) - 1) = '/' || ?2";
             found = find(&format!("{in_file} AND f.line = ?3 AND (?4 IS NULL OR f.col = ?4)"), &parameters)?;
             if found.is_empty() {
                 // Of the functions around a line, the one that starts last is the innermost.
@@ -105,13 +106,14 @@ impl Scope<'_> {
             }
         }
         if found.is_empty() {
-            found = find("instr(lower(f.name), lower(?2))", &[text.into()])?;
+            found = find("_contains(f.name, ?2)", &[text.into()])?;
         }
         Ok(found)
     }
 
     /// Explains a function of the main run, given its `functions.id`.
     pub fn explain(&self, function_id: i64) -> Result<Explanation> {
+        self.selection.refuse_row_filter()?;
         let id = [Value::from(function_id)];
         let Some(function) = self.query::<FunctionTicks>(&format!("{FUNCTIONS} AND f.id = ?2"), &id)?.pop() else {
             return Err(Error::NotFound(format!("run {} has no function {function_id}", self.main_run())));

@@ -12,7 +12,7 @@ mod scope;
 mod selection;
 mod tree;
 
-pub use advice::deopt_advice;
+use advice::deopt_advice;
 pub use annotate::SourceLine;
 pub use explain::{Attempt, Explanation, Related};
 pub(crate) use functions::FunctionInfo;

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Category, Tier, VmState};
+use crate::model::{Category, DeoptKind, RunId, Tier, VmState};
 
 /// A struct whose fields are columns of a view. Implement it for a struct of your own to read any
 /// view, or only some columns.
@@ -29,7 +29,7 @@ macro_rules! report {
 }
 
 report!(RunSummary = "run_summary" {
-    run_id: i64,
+    run_id: RunId,
     label: String,
     name: String,
     v8_version: Option<String>,
@@ -46,14 +46,14 @@ report!(RunSummary = "run_summary" {
 });
 
 report!(VmStateTicks = "vm_state_ticks" {
-    run_id: i64,
+    run_id: RunId,
     vm_state: VmState,
     ticks: u64,
     pct: f64,
 });
 
 report!(FunctionTicks = "function_ticks" {
-    run_id: i64,
+    run_id: RunId,
     function_id: i64,
     name: String,
     script: Option<String>,
@@ -70,7 +70,7 @@ report!(FunctionTicks = "function_ticks" {
 });
 
 report!(CodeTicks = "code_ticks" {
-    run_id: i64,
+    run_id: RunId,
     function_id: i64,
     name: String,
     script: Option<String>,
@@ -83,7 +83,7 @@ report!(CodeTicks = "code_ticks" {
 });
 
 report!(CallEdge = "call_edges" {
-    run_id: i64,
+    run_id: RunId,
     caller_id: i64,
     caller: String,
     callee_id: i64,
@@ -92,7 +92,7 @@ report!(CallEdge = "call_edges" {
 });
 
 report!(LineTicks = "line_ticks" {
-    run_id: i64,
+    run_id: RunId,
     function_id: i64,
     name: String,
     script: String,
@@ -102,14 +102,14 @@ report!(LineTicks = "line_ticks" {
 });
 
 report!(PackageTicks = "package_ticks" {
-    run_id: i64,
+    run_id: RunId,
     package: String,
     own_ticks: u64,
     own_pct: f64,
 });
 
 report!(OptSummary = "opt_summary" {
-    run_id: i64,
+    run_id: RunId,
     functions: Option<u64>,
     optimized_functions: Option<u64>,
     deoptimized_functions: Option<u64>,
@@ -124,7 +124,7 @@ report!(OptSummary = "opt_summary" {
 });
 
 report!(FunctionOpts = "function_opts" {
-    run_id: i64,
+    run_id: RunId,
     function_id: i64,
     name: String,
     script: Option<String>,
@@ -142,7 +142,7 @@ report!(FunctionOpts = "function_opts" {
 });
 
 report!(OptAttempt = "opt_attempts" {
-    run_id: i64,
+    run_id: RunId,
     function_id: i64,
     name: String,
     script: Option<String>,
@@ -158,19 +158,19 @@ report!(OptAttempt = "opt_attempts" {
     ticks: u64,
     deopt_id: Option<i64>,
     deopt_ms: Option<f64>,
-    deopt_kind: Option<String>,
+    deopt_kind: Option<DeoptKind>,
     deopt_reason: Option<String>,
     turbo_file: Option<String>,
 });
 
 report!(DeoptSite = "deopt_sites" {
-    run_id: i64,
+    run_id: RunId,
     function_id: Option<i64>,
     name: Option<String>,
     script: Option<String>,
     line: Option<u32>,
     col: Option<u32>,
-    kind: String,
+    kind: DeoptKind,
     reason: Option<String>,
     deopts: u64,
     lost_code: u64,
@@ -179,7 +179,7 @@ report!(DeoptSite = "deopt_sites" {
 });
 
 report!(DeoptFrame = "deopt_stacks" {
-    run_id: i64,
+    run_id: RunId,
     deopt_id: i64,
     time_ms: f64,
     depth: u64,
@@ -188,12 +188,12 @@ report!(DeoptFrame = "deopt_stacks" {
     script: Option<String>,
     line: Option<u32>,
     col: Option<u32>,
-    kind: String,
+    kind: DeoptKind,
     reason: Option<String>,
 });
 
 report!(IcSite = "ic_sites" {
-    run_id: i64,
+    run_id: RunId,
     function_id: Option<i64>,
     name: Option<String>,
     script: Option<String>,
@@ -207,7 +207,7 @@ report!(IcSite = "ic_sites" {
 });
 
 report!(Segment = "segments" {
-    run_id: i64,
+    run_id: RunId,
     segment_id: i64,
     label: String,
     start_ms: Option<f64>,

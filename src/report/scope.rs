@@ -4,6 +4,7 @@
 //! and views, inside a savepoint that also gives it one consistent state of the store to read.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::fmt;
 use std::rc::Rc;
 
 use rusqlite::ToSql;
@@ -51,12 +52,19 @@ impl Store {
             scope.companions = scope.runs.split_off(1);
         }
         scope.store.named(scope.choose_window())?;
+        scope.check_focus()?;
         Ok(scope)
     }
 
     /// The rows of one view for a selection.
     pub fn report<T: Report>(&mut self, selection: &Selection) -> Result<Vec<T>> {
         self.select(selection)?.report()
+    }
+}
+
+impl fmt::Debug for Scope<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scope").field("runs", &self.runs).field("selection", &self.selection).finish_non_exhaustive()
     }
 }
 
@@ -90,6 +98,16 @@ impl Scope<'_> {
 
     pub(crate) fn run_list(&self) -> String {
         self.runs.iter().map(RunId::to_string).collect::<Vec<_>>().join(", ")
+    }
+
+    fn check_focus(&self) -> Result<()> {
+        let Some(text) = &self.selection.focus else { return Ok(()) };
+        let runs = self.run_list();
+        let sql = format!("SELECT 1 FROM functions WHERE run_id IN ({runs}) AND _contains(name, ?) LIMIT 1");
+        if self.store.column::<i64>(&sql, &[text])?.is_empty() {
+            return Err(Error::NotFound(format!("no function of run {runs} has \"{text}\" in its name")));
+        }
+        Ok(())
     }
 
     fn choose_window(&self) -> Result<()> {
@@ -139,14 +157,16 @@ impl Scope<'_> {
     }
 
     pub(crate) fn load_samples(&self, run: RunId) -> Result<(Samples, FirstIds)> {
+        self.selection.refuse_row_filter()?;
+        self.load_selected_ticks(run)
+    }
+
+    fn load_selected_ticks(&self, run: RunId) -> Result<(Samples, FirstIds)> {
         let (mut samples, ids) =
             self.store.named(store::load_samples(&self.store.connection, run, &self.tick_condition()))?;
         let Some(text) = &self.selection.focus else { return Ok((samples, ids)) };
-        let sql = "SELECT instr(lower(name), lower(?)) > 0 FROM functions WHERE run_id = ? ORDER BY id";
+        let sql = "SELECT _contains(name, ?) FROM functions WHERE run_id = ? ORDER BY id";
         let is_wanted: Vec<bool> = self.store.column(sql, &[text, &run.0])?;
-        if !is_wanted.contains(&true) && self.runs.len() == 1 {
-            return Err(Error::NotFound(format!("no function of run {run} has \"{text}\" in its name")));
-        }
         let mut is_below = Vec::<bool>::with_capacity(samples.nodes.len());
         for node in &samples.nodes {
             is_below.push(
@@ -160,15 +180,20 @@ impl Scope<'_> {
 
     /// The selected ticks of the main run.
     pub(crate) fn samples(&self) -> Result<&(Samples, FirstIds)> {
+        self.selection.refuse_row_filter()?;
+        self.main_samples()
+    }
+
+    fn main_samples(&self) -> Result<&(Samples, FirstIds)> {
         if let Some(samples) = self.samples.get() {
             return Ok(samples);
         }
-        let loaded = self.load_samples(self.main_run())?;
+        let loaded = self.load_selected_ticks(self.main_run())?;
         Ok(self.samples.get_or_init(|| loaded))
     }
 
     /// Counts the selected ticks into TEMP tables, the first time that a view is read.
-    fn count(&self) -> Result<()> {
+    fn count_selection(&self) -> Result<()> {
         if self.is_counted.get() {
             return Ok(());
         }
@@ -177,8 +202,8 @@ impl Scope<'_> {
             connection.execute_batch(&catalog::temp_table(table))?;
         }
         for run in &self.runs {
-            let other = (*run != self.main_run()).then(|| self.load_samples(*run)).transpose()?;
-            let (samples, ids) = other.as_ref().map_or_else(|| self.samples(), Ok)?;
+            let other = (*run != self.main_run()).then(|| self.load_selected_ticks(*run)).transpose()?;
+            let (samples, ids) = other.as_ref().map_or_else(|| self.main_samples(), Ok)?;
             store::write_totals(connection, *ids, &Totals::of(samples))?;
             store::count_ic_events(connection, *run, &self.window("segment_id", "first_us", "last_us"))?;
         }
@@ -221,8 +246,7 @@ impl Scope<'_> {
         }
         let mut sql = format!("SELECT * FROM {name} WHERE run_id IN ({})", self.run_list());
         if self.selection.function.is_some() {
-            let tests: Vec<_> =
-                view.function_columns.iter().map(|column| format!("instr(lower({column}), lower(?1))")).collect();
+            let tests: Vec<_> = view.function_columns.iter().map(|column| format!("_contains({column}, ?1)")).collect();
             sql += &format!(" AND ({})", tests.join(" OR "));
         }
         sql += &format!(" ORDER BY {}{}", if self.runs.len() > 1 { "run_id, " } else { "" }, view.order);
@@ -240,21 +264,21 @@ impl Scope<'_> {
     }
 
     pub(crate) fn stream(&self, sql: &str, parameters: &[&dyn ToSql], sink: &mut dyn RowSink) -> Result<()> {
-        self.store.named(self.count())?;
+        self.store.named(self.count_selection())?;
         self.store.stream(sql, parameters, sink)
     }
 
     /// A view's rows, in its own order.
     pub fn report<T: Report>(&self) -> Result<Vec<T>> {
         let sql = self.view_query(T::VIEW, None)?;
-        self.store.named(self.count())?;
+        self.store.named(self.count_selection())?;
         self.store.rows(&sql, &self.function_parameter())
     }
 
     /// The rows of your own query over the selected views, as structs with the columns' names.
     /// `?1` is the main run; `parameters` follow from `?2`.
     pub fn query<T: DeserializeOwned>(&self, sql: &str, parameters: &[Value<'_>]) -> Result<Vec<T>> {
-        self.store.named(self.count())?;
+        self.store.named(self.count_selection())?;
         let run = Value::from(self.main_run().0);
         let parameters: Vec<_> = [&run].into_iter().chain(parameters).map(|value| value as &dyn ToSql).collect();
         self.store.rows(sql, &parameters)

@@ -11,6 +11,7 @@ const MAX_LISTED: usize = 20;
 
 /// Which runs to report on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RunChoice {
     /// The newest run; of several imported together, the one with the most ticks.
     #[default]
@@ -19,14 +20,22 @@ pub enum RunChoice {
     All,
     /// One run.
     Id(RunId),
-    /// The run with this id or, if there is none, every run with this label.
+    /// Every run with this label.
+    Label(String),
+    /// The run with this id, or every run with this label. It is an error if the two differ.
     Named(String),
 }
 
+/// Reads `all`, `id:N`, `label:TEXT`, and anything else as [`RunChoice::Named`].
 impl FromStr for RunChoice {
     type Err = std::convert::Infallible;
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Ok(if text == "all" { Self::All } else { Self::Named(text.into()) })
+        Ok(match text.split_once(':') {
+            Some(("id", id)) if let Ok(id) = id.parse() => Self::Id(RunId(id)),
+            Some(("label", label)) => Self::Label(label.into()),
+            _ if text == "all" => Self::All,
+            _ => Self::Named(text.into()),
+        })
     }
 }
 
@@ -46,7 +55,8 @@ pub struct Selection {
     pub state: Option<VmState>,
     /// Only ticks whose stack has a function with this text in its name, whatever the case.
     pub focus: Option<String>,
-    /// Only the rows of functions with this text in their name. It changes no count.
+    /// Only the rows of functions with this text in their name. It changes no count, and applies
+    /// only to views; for anything else, use `focus`.
     pub function: Option<String>,
 }
 
@@ -81,6 +91,16 @@ impl Selection {
         }
     }
 
+    /// For what is not a view, and so has no rows to pick.
+    pub(crate) fn refuse_row_filter(&self) -> Result<()> {
+        match self.function {
+            Some(_) => {
+                Err(Error::Usage("Selection::function applies only to views; narrow the ticks with `focus`".into()))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// SQL for "the time from `first` to `last` touches the chosen range".
     pub(super) fn time_condition(&self, first: &str, last: &str) -> String {
         let micros = |time: f64| (time * 1000.0).round() as i64;
@@ -111,9 +131,16 @@ impl Store {
             RunChoice::Newest => (find("r.batch = (SELECT max(batch) FROM runs)", &[])?, String::new()),
             RunChoice::All => (find("1", &[])?, String::new()),
             RunChoice::Id(run) => (find("r.id = ?", &[&run.0])?, run.to_string()),
+            RunChoice::Label(label) => (find("r.label = ?", &[label])?, label.clone()),
             RunChoice::Named(name) => {
                 let by_id = find("r.id = ?", &[&name.parse::<i64>().ok()])?;
-                (if by_id.is_empty() { find("r.label = ?", &[name])? } else { by_id }, name.clone())
+                let by_label = find("r.label = ?", &[name])?;
+                if !by_id.is_empty() && !by_label.is_empty() && by_id != by_label {
+                    return Err(Error::Usage(format!(
+                        "{name} is the id of one run and the label of another; write id:{name} or label:{name}"
+                    )));
+                }
+                (if by_id.is_empty() { by_label } else { by_id }, name.clone())
             }
         };
         if !runs.is_empty() {

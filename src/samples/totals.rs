@@ -115,8 +115,11 @@ impl Totals {
                 _ => {}
             }
         }
-        (self.states, self.lines, self.spent_in) = (sorted(states), sorted(lines), sorted(spent_in));
-        (self.code, self.labels) = (sorted(code), sorted(labels));
+        self.states = sorted(states);
+        self.lines = sorted(lines);
+        self.spent_in = sorted(spent_in);
+        self.code = sorted(code);
+        self.labels = sorted(labels);
         functions
     }
 }

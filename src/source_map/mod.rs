@@ -96,7 +96,7 @@ impl ScriptMap {
             let is_whole_word = !head.ends_with(is_identifier) && !tail.starts_with(is_identifier);
             let is_class = head.ends_with("class ") || tail.trim_start_matches([' ', '=']).starts_with("class");
             let position =
-                source.position_of_byte(from + at).filter(|_| is_whole_word && is_class >= is_constructor)?;
+                source.position_of_byte(from + at).filter(|_| is_whole_word && (is_class || !is_constructor))?;
             let token = self.token(position).filter(|token| Some(token.get_dst_col() + 1) == position.col)?;
             Some(token.get_name())
         })??;

@@ -37,14 +37,16 @@ pub struct Store {
 }
 
 impl Store {
-    /// Opens a store for reading and writing, and creates it if need be.
+    /// Opens a store for reading and writing, and creates it if need be. It will hold source text,
+    /// so on Unix a new file is for its owner alone; for other permissions, create it empty first.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        create_private_file(path.as_ref());
         Self::connect(path.as_ref(), OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?.for_writing()
     }
 
     /// Creates a store that lives only as long as this value.
     pub fn open_in_memory() -> Result<Self> {
-        Self { connection: Connection::open_in_memory()?, path: "(memory)".into() }.for_writing()
+        Self::new(Connection::open_in_memory()?, "(memory)".as_ref())?.for_writing()
     }
 
     /// Opens an existing store, which may lie on a read-only mount.
@@ -81,8 +83,12 @@ impl Store {
         // SQLite gives `:memory:`, `file:…` and the empty name other meanings.
         let connection =
             Connection::open_with_flags(Path::new(".").join(path), flags | OpenFlags::SQLITE_OPEN_NO_MUTEX);
-        let connection = connection.map_err(|cause| Error::Sqlite { path: path.into(), cause })?;
+        Self::new(connection.map_err(|cause| Error::Sqlite { path: path.into(), cause })?, path)
+    }
+
+    fn new(connection: Connection, path: &Path) -> Result<Self> {
         let store = Self { connection, path: path.into() };
+        store.named(query::add_contains_function(&store.connection))?;
         store.named(store.connection.busy_timeout(LOCK_TIMEOUT))?;
         store.named(store.connection.pragma_update(None, "trusted_schema", false))?;
         Ok(store)
@@ -136,7 +142,15 @@ impl Store {
     }
 }
 
-/// The path is filled in by [`Store::named`].
+/// If this fails, the file exists already or SQLite will say what is wrong.
+fn create_private_file(path: &Path) {
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path).ok();
+}
+
+/// For SQL of your own on [`Store::connection`]. The error has no path.
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
         Self::Sqlite { path: PathBuf::new(), cause }

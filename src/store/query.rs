@@ -1,8 +1,11 @@
 //! Runs queries: ours, and users' own, which may read and do nothing else.
 
+use std::any::type_name;
+
+use rusqlite::functions::FunctionFlags;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::types::ValueRef;
-use rusqlite::{ErrorCode, Statement, ToSql};
+use rusqlite::{Connection, ErrorCode, Statement, ToSql};
 use serde::de::DeserializeOwned;
 
 use super::{Store, corrupt};
@@ -36,6 +39,14 @@ fn allow_reading(context: AuthContext<'_>) -> Authorization {
         _ => false,
     };
     if is_allowed { Authorization::Allow } else { Authorization::Deny }
+}
+
+/// `_contains(text, part)` ignores case. SQLite's own `lower` knows only ASCII.
+pub(super) fn add_contains_function(connection: &Connection) -> rusqlite::Result<()> {
+    connection.create_scalar_function("_contains", 2, FunctionFlags::SQLITE_DIRECTONLY, |call| {
+        let [text, part] = [0, 1].map(|index| call.get_raw(index).as_str().ok().map(str::to_lowercase));
+        Ok(text.zip(part).is_some_and(|(text, part)| text.contains(&part)))
+    })
 }
 
 impl Store {
@@ -79,18 +90,22 @@ impl Store {
     pub(crate) fn stream(&self, sql: &str, parameters: &[&dyn ToSql], sink: &mut dyn RowSink) -> Result<()> {
         self.named((|| {
             let mut statement = self.connection.prepare(sql)?;
-            for (index, value) in parameters.iter().enumerate() {
+            for (index, value) in parameters.iter().enumerate().take(statement.parameter_count()) {
                 statement.raw_bind_parameter(index + 1, value)?;
             }
             stream(statement, sink)
         })())
     }
 
-    /// The rows of one of our own queries, as structs.
+    /// The rows of a query, as structs.
     pub(crate) fn rows<T: DeserializeOwned>(&self, sql: &str, parameters: &[&dyn ToSql]) -> Result<Vec<T>> {
         let mut sink = TypedRows::default();
         match self.stream(sql, parameters, &mut sink) {
-            Err(Error::Output(cause)) => self.named(Err(corrupt(cause.to_string()))),
+            // Our own structs fit our own queries, unless the store was tampered with.
+            Err(Error::Output(cause)) if type_name::<T>().starts_with("v8prof::") => {
+                self.named(Err(corrupt(cause.to_string())))
+            }
+            Err(Error::Output(cause)) => Err(refusal(format!("the rows do not fit {}: {cause}", type_name::<T>()))),
             outcome => outcome.map(|()| sink.rows),
         }
     }

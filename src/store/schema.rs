@@ -23,14 +23,14 @@ fn version_up_to(connection: &Connection, path: &Path, supported: u32) -> Result
     let snapshot = connection.is_autocommit().then(|| connection.unchecked_transaction()).transpose()?;
     let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0).map(|value| value as u32));
     let is_empty = || connection.prepare("SELECT 1 FROM sqlite_master")?.exists([]).map(|any| !any);
-    let id = pragma("application_id")?;
+    let (owner, found) = (pragma("application_id")?, pragma("user_version")?);
     // A newer store's schema may not even parse, so it is read only when the file is not ours.
-    let header = (id, pragma("user_version")?, id == 0 && is_empty()?);
+    let is_new = owner == 0 && found == 0 && is_empty()?;
     drop(snapshot);
-    match header {
-        (APPLICATION_ID, found, _) if found > supported => Err(Error::TooNew { path: path.into(), found, supported }),
-        (APPLICATION_ID, found @ 1.., _) => Ok(found),
-        (0, 0, true) => Ok(0),
+    match owner {
+        APPLICATION_ID if found > supported => Err(Error::TooNew { path: path.into(), found, supported }),
+        APPLICATION_ID if found > 0 => Ok(found),
+        _ if is_new => Ok(0),
         _ => Err(Error::NotAStore { path: path.into() }),
     }
 }

@@ -6,7 +6,7 @@ use std::io::Write;
 use bstr::ByteSlice;
 use v8prof::rusqlite::Connection;
 
-use crate::common::{stdout_of, v8prof};
+use crate::common::{LogBuilder, stdout_of, v8prof};
 use crate::{Folder, other_log, sample};
 
 #[test]
@@ -102,4 +102,26 @@ fn rm_deletes_all_that_it_is_given_or_nothing_and_ids_are_not_reused() {
     assert_eq!(folder.rows(&["runs"], &["id"]), "1");
     folder.stdout(&["import", "b.log"]);
     assert_eq!(folder.rows(&["runs"], &["id"]), "1; 3");
+}
+
+#[test]
+fn a_number_that_is_one_runs_id_and_anothers_label_removes_neither() {
+    let folder = Folder::new();
+    folder.write("b.log", other_log("b", 2));
+    folder.stdout(&["import", "--label", "2", "a.log"]);
+    folder.stdout(&["import", "--label", "1", "b.log"]);
+    folder.expect(&["rm", "1"], 2, "write id:1 or label:1");
+    assert_eq!(folder.rows(&["report", "run_summary", "--run", "id:1"], &["name"]), "a.log");
+    folder.stdout(&["rm", "label:1"]);
+    assert_eq!(folder.rows(&["runs"], &["name"]), "a.log");
+}
+
+#[test]
+fn no_source_keeps_a_data_url_out_of_the_store() {
+    let (folder, url) = (Folder::new(), "data:text/javascript\\x2Clet secretText");
+    let log = LogBuilder::new().line(&format!("script-source,1,{url},let secretText"));
+    folder.write("a.log", log.function(&format!("f {url}:1:1"), 0x1000..0x1100, "~").tick(0x1010).text);
+    folder.stdout(&["import", "--no-source", "a.log"]);
+    assert_eq!(folder.rows(&["report", "function_ticks"], &["name", "self_ticks"]), "f 1");
+    assert!(!folder.read("profile.db").contains_str("secretText"));
 }

@@ -95,3 +95,26 @@ fn a_query_that_fails_midway_leaves_the_old_file_and_no_other() {
     assert_eq!(folder.read("out.csv"), b"a\r\n1\r\n");
     assert_eq!(folder.names(), ["a.log", "out.csv", "profile.db"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_to_a_descriptor_keeps_what_its_file_held() {
+    let folder = Folder::imported();
+    folder.write("all.csv", "earlier\n");
+    let file = std::fs::File::options().append(true).open(folder.file("all.csv")).unwrap();
+    let arguments = ["sql", "SELECT 1 AS one", "--format", "csv", "--raw", "-o", "/dev/stdout"];
+    crate::common::stdout_of(crate::common::v8prof(folder.path(), &arguments).stdout(file));
+    assert_eq!(folder.read("all.csv"), b"earlier\none\n1\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_write_names_the_file() {
+    Folder::imported().expect(&["report", "function_ticks", "-o", "/dev/full"], 1, "cannot write /dev/full: No space");
+}
+
+#[test]
+fn only_our_own_address_columns_become_hex() {
+    let sql = "SELECT 255 AS address, 255 AS email_address";
+    assert_eq!(Folder::imported().rows(&["sql", sql], &["address", "email_address"]), "0xff 255");
+}

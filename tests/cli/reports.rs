@@ -102,3 +102,45 @@ fn trees_run_from_callers_or_from_callees() {
     );
     assert!(folder.stdout(&["tree"]).contains("90.0%"));
 }
+
+#[test]
+fn a_function_is_found_whatever_its_case_or_the_paths_separator() {
+    let folder = Folder::new();
+    let log = crate::common::LogBuilder::new().function(r"Ärger C:\\app\\src\\m.js:3:9", 0x1000..0x1100, "~");
+    folder.write("a.log", log.tick(0x1010).text);
+    folder.stdout(&["import", "a.log"]);
+    assert_eq!(folder.rows(&["report", "function_ticks", "--function", "ärger"], &["name"]), "Ärger");
+    for text in ["ärger", "src/m.js:3", r".\src\m.js:3", r"C:\app\src\m.js:3"] {
+        assert!(folder.stdout(&["explain", text]).starts_with("Ärger"), "{text}");
+    }
+}
+
+#[test]
+fn a_function_that_no_selected_run_has_is_an_error() {
+    let folder = Folder::imported();
+    folder.write("b.log", crate::other_log("b", 2));
+    folder.stdout(&["import", "b.log"]);
+    folder.expect(&["tree", "--run", "all", "--function", "nope"], 1, "no function of run");
+    assert_eq!(folder.rows(&["tree", "--run", "all", "--function", "parse"], &["name"]), "main; parse");
+}
+
+#[test]
+fn suggested_commands_keep_the_selection_and_are_never_cut() {
+    let folder = Folder::imported();
+    let mut report =
+        crate::common::v8prof(folder.path(), &["report", "--from", "1", "--to", "5", "--segment", "(start)"]);
+    let overview = crate::common::stdout_of(report.env("COLUMNS", "40"));
+    let line = overview.lines().find(|line| line.contains("v8prof tree")).unwrap();
+    assert!(line.contains("(start)") && line.ends_with("--from=1 --to=5"), "{line}");
+}
+
+#[test]
+fn a_page_in_a_file_is_not_cut_to_the_terminal() {
+    let (folder, name) = (Folder::new(), "long".repeat(50));
+    folder.write("a.log", crate::other_log(&name, 2));
+    folder.stdout(&["import", "a.log"]);
+    for command in [&["report"][..], &["explain", "long"], &["tree"]] {
+        folder.stdout(&[command, &["-o", "page.txt"]].concat());
+        assert!(String::from_utf8(folder.read("page.txt")).unwrap().contains(&name), "{command:?}");
+    }
+}

@@ -3,6 +3,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(unix)]
+mod console;
 
 use std::fs;
 use std::path::Path;
@@ -10,16 +12,11 @@ use std::path::Path;
 use common::{Ask, project_file, stdout_of, v8prof};
 use tempfile::TempDir;
 
-/// The pages whose `sh` blocks work on the demo store. Commands that need Node stand in `console` blocks.
-const PAGES: [&str; 7] = [
-    "README.md",
-    "docs/architecture.md",
-    "docs/cli.md",
-    "docs/cookbook.md",
-    "docs/library.md",
-    "docs/limits.md",
-    "docs/recording.md",
-];
+/// Commands in `sh` blocks work on the demo store. Those that need Node stand in `console` blocks.
+fn pages() -> Vec<String> {
+    let names = project_file("docs").read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names.filter(|name| name.ends_with(".md")).map(|name| format!("docs/{name}")).chain(["README.md".into()]).collect()
+}
 
 fn page(path: &str) -> String {
     fs::read_to_string(project_file(path)).unwrap().replace("\r\n", "\n")
@@ -65,7 +62,7 @@ fn every_cookbook_query_yields_rows() {
 #[test]
 fn every_command_runs_on_the_demo_store() {
     let mut count = 0;
-    for text in PAGES.map(page) {
+    for text in pages().iter().map(|path| page(path)) {
         let folder = demo();
         for line in blocks(&text, "sh").into_iter().flat_map(str::lines) {
             if let ["v8prof", arguments @ ..] | ["cargo", "run", "--release", "--", arguments @ ..] = &words(line)[..] {
@@ -116,7 +113,7 @@ fn every_command_and_flag_is_documented_and_has_an_example() {
 #[test]
 fn relative_links_resolve() {
     let mut broken = Vec::new();
-    for path in PAGES {
+    for path in &pages() {
         for target in page(path).split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
             if !target.is_empty() && !target.contains("://") && !project_file(path).with_file_name(target).exists() {
                 broken.push(format!("{path}: {target}"));

@@ -52,3 +52,34 @@ fn a_cancelled_import_stores_nothing_whichever_step_it_is_in() {
     assert!(matches!(store.add(read, None), Err(Error::Cancelled)));
     assert_eq!(store.number("SELECT (SELECT count(*) FROM runs) + (SELECT count(*) FROM ticks)"), 0);
 }
+
+#[test]
+fn a_struct_that_does_not_fit_its_query_is_not_blamed_on_the_store() {
+    #[derive(Debug, serde::Deserialize)]
+    struct Row {
+        answer: i64,
+    }
+    let mut store = crate::common::import(log(3));
+    let scope = store.select(&Default::default()).unwrap();
+    assert_eq!(scope.query::<Row>("SELECT 42 AS answer", &[]).unwrap()[0].answer, 42);
+    let error = scope.query::<Row>("SELECT 42 AS other", &[]).unwrap_err();
+    assert!(matches!(&error, Error::Query { message, .. } if message.contains("answer")), "{error}");
+}
+
+#[test]
+fn a_row_filter_is_refused_where_there_are_no_rows_to_pick() {
+    let (mut store, mut selection) = (crate::common::import(log(3)), v8prof::Selection::default());
+    selection.function = Some("f".into());
+    let scope = store.select(&selection).unwrap();
+    assert!(matches!(scope.tree(&Default::default(), |_| Ok(true)), Err(Error::Usage(_))));
+    assert!(matches!(scope.overview(1), Err(Error::Usage(_))));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_new_store_is_for_its_owner_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    Store::open(folder.path().join("new.db")).unwrap();
+    let permissions = folder.path().join("new.db").metadata().unwrap().permissions();
+    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&permissions) & 0o777, 0o600);
+}

@@ -6,6 +6,7 @@ mod code_map;
 mod common;
 mod dialects;
 mod fixtures;
+mod large;
 mod library;
 mod ticks;
 mod views;

@@ -74,19 +74,3 @@ fn json_has_the_attempts_with_their_frames() {
     assert_eq!(attempt["deopt_reason"], "wrong map");
     assert_eq!(attempt["frames"][0]["line"], 2);
 }
-
-#[test]
-fn the_common_reasons_have_fitting_advice() {
-    for (reason, word) in [
-        ("wrong map", "shape"),
-        ("not a Smi", "small integers"),
-        ("Insufficient type feedback for call", "had not run"),
-        ("out of bounds", "index"),
-        ("not a String", "another type"),
-        ("dependent prototype chain changed", "relied on"),
-        ("embedded weak objects cleared", "garbage collector"),
-    ] {
-        assert!(v8prof::deopt_advice(reason).unwrap().contains(word), "{reason}");
-    }
-    assert_eq!(v8prof::deopt_advice("yet to come"), None);
-}

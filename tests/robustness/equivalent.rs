@@ -27,6 +27,7 @@ fn however_the_file_was_saved() {
         ("blank lines", format!("\n{}", text.replace('\n', "\n\n \n")).into()),
         ("lines of output", format!("Starting\n{}", text.replace('\n', "\ntick\n{\"a\": 1, \"b\": 2}\n")).into()),
         ("output without line ends", format!("Starting... {}", text.replace("\ntick", "\n.tick")).into()),
+        ("JSON output first", format!("{{\"level\":30,\"ph\":7}}\n{text}").into()),
         ("gzip members", [gzip(first), gzip(second)].concat()),
         ("zstd frames", [zstd(first), zstd(second)].concat()),
     ] {

@@ -21,6 +21,8 @@ fn what_is_no_log_is_refused_with_a_hint() {
         (br#"{"traceEvents":[{"ph":"X"}]}"#, "Chrome trace"),
         (b"Statistical profiling result from v8.log, (5 ticks).\n", "--prof-process"),
         (&store, "--db"),
+        (b"v8-version,12,4,1,1,0\rshared-library,/app/node,0x1,0x2,0\r", "carriage return"),
+        (b"v8-version,12,4,1,1,0 \nshared-library,/app/node,0x1,0x2,0 \n", "spaces"),
         (b"profiler,\"compression\",4\nt,+10,+4,0\n", "abbreviated"),
         (unreadable.as_bytes(), "layout"),
         (&bad_checksum, "checksum"),

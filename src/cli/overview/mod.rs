@@ -75,7 +75,7 @@ fn draw_phases(page: &mut Page, overview: &Overview) {
         figures: format!("{:5.1}%", pct(phase.ticks, overview)),
         name: phase.label.clone(),
         location: phase.hottest.clone().unwrap_or_default(),
-        remark: None,
+        remarks: Vec::new(),
     });
     page.heading("Segments", "the busiest labels, each with its hottest function");
     page.functions(&lines.collect::<Vec<_>>());

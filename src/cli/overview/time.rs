@@ -8,6 +8,7 @@ use crate::cli::screen::{BOLD, FunctionLine, PLAIN, Page, bar, location};
 const BAR_CELLS: usize = 10;
 /// Shares below this are not worth a place on the screen.
 const MIN_PCT: f64 = 0.5;
+const MIN_REMARK_PCT: f64 = 0.2;
 const MAX_SHARES: usize = 6;
 
 pub(super) fn draw(page: &mut Page, overview: &Overview) {
@@ -22,7 +23,7 @@ pub(super) fn draw(page: &mut Page, overview: &Overview) {
         figures: format!("{:5.1}% {:5.1}%", pct(function.own_ticks, overview), pct(function.self_ticks, overview)),
         name: brief(&function.name).into(),
         location: location(function.script.as_deref(), function.line, function.col),
-        remark: remark(function, overview),
+        remarks: remarks(function, overview),
     });
     page.heading("Top functions", "own time, then self time; own includes the builtins and native code called");
     page.functions(&lines.collect::<Vec<_>>());
@@ -37,11 +38,11 @@ fn draw_shares(page: &mut Page, title: &str, shares: &[Share], overview: &Overvi
     }
 }
 
-fn remark(function: &HotFunction, overview: &Overview) -> Option<String> {
+fn remarks(function: &HotFunction, overview: &Overview) -> Vec<String> {
     let bailout = function.bailout_reason.iter().map(|reason| format!("not optimized: {reason}"));
-    let spent =
-        function.spent_in.iter().map(|share| format!("{:.1}% in {}", pct(share.ticks, overview), brief(&share.name)));
-    bailout.chain(spent).reduce(|all, next| format!("{all}, {next}"))
+    let spent = function.spent_in.iter().filter(|share| pct(share.ticks, overview) >= MIN_REMARK_PCT);
+    let spent = spent.map(|share| format!("{:.1}% in {}", pct(share.ticks, overview), brief(&share.name)));
+    bailout.chain(spent).collect()
 }
 
 fn brief(name: &str) -> &str {

@@ -133,7 +133,8 @@ impl Replay {
                 }
             }
             Record::Version { major, minor, text } => {
-                (self.dialect.version, self.info.v8_version) = (Some((major, minor)), Some(text));
+                self.dialect.version = Some((major, minor));
+                self.info.v8_version = Some(text);
                 if self.dialect.is_newer_than_known() {
                     self.note(NoteKind::NewerV8);
                 }
@@ -148,7 +149,8 @@ impl Replay {
                 }
             }
             Record::ProfilerBegin { interval_us } => {
-                (self.has_begun, self.info.interval_us) = (true, interval_us.filter(|interval| *interval > 0));
+                self.has_begun = true;
+                self.info.interval_us = interval_us.filter(|interval| *interval > 0);
             }
             Record::ProfilerEnd => self.has_ended = true,
             Record::CodeRange(address) => self.code_range = Some(address),

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::Names;
 use crate::import::replay::LoggedBailout;
-use crate::import::rows::{Bailout, Form, Function};
+use crate::import::rows::{Bailout, Code, Form, Function};
 use crate::model::{Category, CodeId, FunctionId, Id, NoteKind};
 use crate::v8log::FunctionName;
 
@@ -72,12 +72,10 @@ fn only_candidate(record: &LoggedBailout, code: &[CodeId], names: &Names) -> Opt
     let mut candidates: Vec<_> =
         before.iter().map(|id| &rows[*id]).filter(|code| !ruled_out.contains(&code.function)).collect();
 
-    let mut narrow = |keep: &dyn Fn(&crate::import::rows::Code) -> bool| {
-        if candidates.iter().any(|code| keep(code)) {
-            candidates.retain(|code| keep(code));
-        }
-    };
-    narrow(&|code| record.reason.contains("too big") && code.form == Form::Bytecode && code.size > TOO_BIG_BYTES);
+    let is_too_big = |code: &&Code| code.form == Form::Bytecode && code.size > TOO_BIG_BYTES;
+    if record.reason.contains("too big") && candidates.iter().any(is_too_big) {
+        candidates.retain(is_too_big);
+    }
     let function = candidates.first()?.function;
     candidates.iter().all(|code| code.function == function).then_some(function)
 }

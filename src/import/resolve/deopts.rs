@@ -1,7 +1,5 @@
 //! Rebuilds the inlined stack of each deopt, and decides which records cost a code object.
 
-use std::collections::hash_map::Entry;
-
 use foldhash::HashMap;
 
 use super::Names;
@@ -15,16 +13,12 @@ pub(super) fn resolve(logged: Vec<LoggedDeopt>, names: &mut Names) -> Vec<Deopt>
     let mut ended = HashMap::default();
     let resolve = |deopt: LoggedDeopt| {
         let by_collector = deopt.reason.as_ref().is_some_and(|reason| reason.contains("weak objects"));
-        let is_first = deopt.kind != DeoptKind::Tiering
-            && match ended.entry((deopt.code, deopt.address.filter(|_| deopt.code.is_none()))) {
-                Entry::Vacant(entry) => *entry.insert(deopt.kind) == deopt.kind,
-                // Without code records, only the lazy deopt after an invalidation is known to be a repeat.
-                Entry::Occupied(mut entry) => {
-                    let follows_invalidation =
-                        entry.insert(deopt.kind) == DeoptKind::Invalidated && deopt.kind == DeoptKind::Lazy;
-                    deopt.code.is_none() && !follows_invalidation
-                }
-            };
+        let is_first = deopt.kind != DeoptKind::Tiering && {
+            let earlier = ended.insert((deopt.code, deopt.address.filter(|_| deopt.code.is_none())), deopt.kind);
+            // Without code records, only the lazy deopt after an invalidation is known to be a repeat.
+            let follows_invalidation = earlier == Some(DeoptKind::Invalidated) && deopt.kind == DeoptKind::Lazy;
+            earlier.is_none() || (deopt.code.is_none() && !follows_invalidation)
+        };
         Deopt {
             frames: frames(&deopt, names, &mut starts),
             code: deopt.code,

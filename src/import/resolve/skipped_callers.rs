@@ -24,7 +24,8 @@ impl Vote {
     fn cast(&mut self, (function, is_compiled): (FunctionId, bool)) {
         self.sightings += 1;
         if self.lead == 0 && self.leader != Some(function) {
-            (self.leader, self.is_compiled) = (Some(function), false);
+            self.leader = Some(function);
+            self.is_compiled = false;
         }
         if self.leader == Some(function) {
             self.lead += 1;

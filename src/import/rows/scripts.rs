@@ -30,6 +30,17 @@ pub(in crate::import) struct Script {
     pub source: Option<Arc<Source>>,
 }
 
+impl Script {
+    pub fn url_without_text(&self) -> &str {
+        if self.url.starts_with("data:") { &self.path } else { &self.url }
+    }
+}
+
+/// A `data:` URL is the whole script, so a hash stands in for it.
+fn without_text(url: &str) -> Option<String> {
+    url.starts_with("data:").then(|| format!("data:{:08x}", xxh3_128(url.as_bytes()) as u32))
+}
+
 /// Where to show something.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::import) struct Place {
@@ -62,7 +73,7 @@ impl Scripts {
         let next = ScriptId::at(self.rows.len());
         let id = *self.by_content.entry((url.clone(), digest)).or_insert(next);
         if id == next {
-            let path = local_file::path_of_url(&url).into_owned();
+            let path = without_text(&url).unwrap_or_else(|| local_file::path_of_url(&url).into_owned());
             let package = package_of(&path, self.has_bare_core_modules);
             self.rows.push(Script { url, path, package, source });
         }

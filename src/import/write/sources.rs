@@ -8,7 +8,7 @@ use crate::import::rows::Source;
 pub(super) struct Sources<'a> {
     find: Statement<'a>,
     insert: Statement<'a>,
-    are_kept: bool,
+    pub are_kept: bool,
 }
 
 impl<'a> Sources<'a> {

@@ -61,7 +61,8 @@ impl Writer<'_> {
         let mut rows = Vec::new();
         for script in &self.profile.scripts {
             let source_id = script.source.as_ref().map_or(Ok(None), |source| sources.add(source))?;
-            let [url, path, package] = [&script.url, &script.path, &script.package].map(|text| text.as_str().into());
+            let url = if sources.are_kept { &script.url } else { script.url_without_text() };
+            let [url, path, package] = [url, &script.path, &script.package].map(Value::from);
             rows.push([self.run(), url, path, package, source_id.into()]);
         }
         append(self.connection, "scripts", rows.into_iter())

@@ -56,6 +56,7 @@ pub struct RunFacts {
 impl Scope<'_> {
     /// The overview of the main run, with at most this many functions.
     pub fn overview(&self, functions: usize) -> Result<Overview> {
+        self.selection.refuse_row_filter()?;
         let sql = "SELECT run_id, label, name, v8_version, ticks, unknown_ticks, library_ticks, tick_ms, duration_ms
                    FROM run_summary WHERE run_id = ?1";
         let run: RunFacts = self
