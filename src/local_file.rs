@@ -9,8 +9,7 @@ use percent_encoding::percent_decode_str;
 
 /// Opens only regular files with content: a device, a FIFO or a `/proc` entry could block.
 pub(crate) fn open(path: &Path) -> io::Result<File> {
-    let text = path.as_os_str().as_encoded_bytes();
-    if matches!(text, [b'/' | b'\\', b'/' | b'\\', ..]) {
+    if may_be_remote(path) {
         return Err(io::Error::other("it is a network path"));
     }
     let metadata = path.metadata()?;
@@ -18,6 +17,16 @@ pub(crate) fn open(path: &Path) -> io::Result<File> {
         return Err(io::Error::other("it is not a regular file with content"));
     }
     File::open(path)
+}
+
+/// Windows signs in to the host of a UNC path as soon as the path is looked at. Of its other prefixes,
+/// only `\\?\C:\` is sure to stay on a drive: spelled with slashes, `..` could climb out of it.
+fn may_be_remote(path: &Path) -> bool {
+    match path.as_os_str().as_encoded_bytes() {
+        [b'\\', b'\\', b'?', b'\\', drive, b':', b'\\', ..] => !drive.is_ascii_alphabetic(),
+        [b'/' | b'\\', b'/' | b'\\', ..] | [b'/' | b'\\', b'?', b'?', b'/' | b'\\', ..] => true,
+        _ => false,
+    }
 }
 
 pub(crate) fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -44,4 +53,24 @@ pub(crate) fn path_of_url(url: &str) -> Cow<'_, str> {
 /// The last part of a path from any platform.
 pub(crate) fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_verbatim_disk_path_is_no_network_path() {
+        for path in [r"\\?\C:\symbols\node.exe", r"\\?\d:\a", r"C:\a", "/usr/bin/node"] {
+            assert!(!may_be_remote(Path::new(path)), "{path}");
+        }
+    }
+
+    #[test]
+    fn every_spelling_of_a_unc_path_is_a_network_path() {
+        let verbatim = [r"\\?\UNC\host\a", r"\\.\UNC\host\a", r"\??\UNC\host\a", "//?/C:/../UNC/host/a"];
+        for path in [r"\\host\a", "//host/a", r"/\host\a"].into_iter().chain(verbatim) {
+            assert!(may_be_remote(Path::new(path)), "{path}");
+        }
+    }
 }
