@@ -114,16 +114,31 @@ function percentEncoded(byte) {
   return `%${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
 }
 
+const EVAL_FLAG = /^(-e|-p|-pe|--eval|--print)(=|$)/;
+
+/**
+ * Node's flags without program text, which a log imported with `--no-source` must not pass on.
+ * @param {string[]} flags
+ */
+function withoutProgramText(flags) {
+  const takesText = (/** @type {string} */ flag) => EVAL_FLAG.test(flag) && !flag.includes('=');
+  return flags.map((flag, index) => {
+    // Text cannot start with a dash; `-p` may be followed by another flag.
+    if (index > 0 && takesText(flags[index - 1]) && !flag.startsWith('-')) return '...';
+    return flag.replace(/^(--eval=|--print=|(?:--[\w-]+=)?data:)[^]*/, '$1...');
+  });
+}
+
 function describeRun() {
   const threads = workerThreads();
   const isWorker = threads && !threads.isMainThread;
   const isChild = process.ppid !== settings.recorder;
-  const script = process.argv[1] && !process.execArgv.some((flag) => /^(-e|-p|--eval|--print)$/.test(flag));
+  const script = process.argv[1] && !process.execArgv.some((flag) => EVAL_FLAG.test(flag));
   const name = [script ? path.basename(process.argv[1]) : 'node'];
   if (isWorker) name.push(`worker ${threads.threadId}`);
   if (isChild) name.push(`process ${process.pid}`);
   const quoted = (/** @type {string} */ word) => (/^[\w./:=@,+-]+$/.test(word) ? word : JSON.stringify(word));
-  const command = ['node', ...process.execArgv, ...process.argv.slice(1)].map(quoted).join(' ');
+  const command = ['node', ...withoutProgramText(process.execArgv), ...process.argv.slice(1)].map(quoted).join(' ');
   const description = { name: name.join(', '), command: command.slice(0, 800), started_at: new Date().toISOString() };
   // Node 8 and 10 do not escape a script's name, so it is kept to harmless characters.
   const bytes = Buffer.from(JSON.stringify(description)).toString('latin1');
