@@ -1,7 +1,7 @@
 //! Ctrl-C asks the work to stop, so that it can undo what it began.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 /// Work that is blocked, say on a pipe or a lock, cannot see the flag.
@@ -9,11 +9,11 @@ const GRACE: Duration = Duration::from_secs(1);
 
 static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// Ctrl-C is meant for the program being recorded.
-static IS_HELD: AtomicBool = AtomicBool::new(false);
+static LAST_WORDS: Mutex<Option<String>> = Mutex::new(None);
 
-pub fn hold(is_held: bool) {
-    IS_HELD.store(is_held, Ordering::Relaxed);
+/// Sets the error to show if the work does not stop in time, and so cannot report for itself.
+pub fn set_last_words(message: Option<String>) {
+    *LAST_WORDS.lock().unwrap_or_else(PoisonError::into_inner) = message;
 }
 
 pub fn flag() -> Arc<AtomicBool> {
@@ -29,17 +29,19 @@ pub fn clear() {
     FLAG.store(false, Ordering::Relaxed);
 }
 
+/// Asks the work to stop, and ends the process if it does not. It blocks, so call it on a thread of its own.
+pub fn raise() {
+    FLAG.store(true, Ordering::Relaxed);
+    std::thread::sleep(GRACE);
+    if is_raised() {
+        if let Some(message) = &*LAST_WORDS.lock().unwrap_or_else(PoisonError::into_inner) {
+            super::screen::error(message);
+        }
+        std::process::exit(super::exit::INTERRUPTED.into());
+    }
+}
+
 pub fn install() {
-    let handler = || {
-        if IS_HELD.load(Ordering::Relaxed) {
-            return;
-        }
-        FLAG.store(true, Ordering::Relaxed);
-        std::thread::sleep(GRACE);
-        if is_raised() {
-            std::process::exit(super::exit::INTERRUPTED.into());
-        }
-    };
     // Without a handler Ctrl-C ends the process at once, which the store survives too.
-    ctrlc::set_handler(handler).ok();
+    ctrlc::set_handler(raise).ok();
 }

@@ -74,7 +74,10 @@ pub fn run() -> Result<ExitCode> {
         return record::become_command(node);
     }
     let Cli { db, command } = Cli::parse();
-    interrupt::install();
+    // `record` shares its signals with the program, and installs its own handlers.
+    if !matches!(command, Command::Record(_)) {
+        interrupt::install();
+    }
     match command {
         Command::Import(command) => return command.run(&db),
         Command::Record(command) => return command.run(&db),

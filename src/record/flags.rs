@@ -21,14 +21,18 @@ fn v8_flags(major: u32, folder: &Path, options: &RecordOptions) -> Vec<OsString>
         "--redirect-code-traces".into(),
         with_path("--redirect-code-traces-to", &folder.join("traces.txt")),
     ];
-    flags.extend(options.ics.then(|| if major >= 16 { "--log-ic" } else { "--trace-ic" }.into()));
-    flags.extend(options.interval_us.map(|interval| format!("--prof-sampling-interval={interval}").into()));
-    if let Some((filter, turbo_folder)) = options.turbo.as_ref().filter(|_| major >= 10) {
+    if options.ics {
+        flags.push(if major >= 16 { "--log-ic" } else { "--trace-ic" }.into());
+    }
+    if let Some(interval) = options.interval_us {
+        flags.push(format!("--prof-sampling-interval={interval}").into());
+    }
+    if let Some(turbo) = options.turbo.as_ref().filter(|_| major >= 10) {
         flags.extend([
             // The preload turns the tracing itself on.
             "--no-concurrent-recompilation".into(),
-            format!("--trace-turbo-filter={filter}").into(),
-            with_path("--trace-turbo-path", turbo_folder),
+            format!("--trace-turbo-filter={}", turbo.filter).into(),
+            with_path("--trace-turbo-path", &turbo.folder),
             with_path("--trace-turbo-cfg-file", &folder.join("turbo.cfg")),
         ]);
     }
@@ -52,7 +56,9 @@ pub(super) fn node_command(node: &Path, folder: &Path, options: &RecordOptions) 
 /// The value of `DENO_V8_FLAGS`, with the user's own flags last.
 pub(super) fn for_deno(folder: &Path, options: &RecordOptions) -> OsString {
     let mut flags = v8_flags(CURRENT_MAJOR, folder, options);
-    flags.extend(options.turbo.iter().map(|_| "--trace-turbo".into()));
+    if options.turbo.is_some() {
+        flags.push("--trace-turbo".into());
+    }
     flags.extend(std::env::var_os("DENO_V8_FLAGS").filter(|given| !given.is_empty()));
     flags.join(",".as_ref())
 }

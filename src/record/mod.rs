@@ -27,14 +27,23 @@ const SETTINGS_NAME: &str = "settings.json";
 pub struct RecordOptions {
     /// Log inline caches too.
     pub ics: bool,
-    /// Write Turbolizer files of the functions that match V8's filter into the folder.
-    pub turbo: Option<(String, PathBuf)>,
+    /// Write Turbolizer files too.
+    pub turbo: Option<TurboTrace>,
     /// The sampling interval in microseconds.
     pub interval_us: Option<u32>,
     /// An executable that runs [`shim_command`] when it is started under the name `node`.
     /// Without one, only a command that is itself Node or Deno is profiled.
     #[serde(skip)]
     pub shim: Option<PathBuf>,
+}
+
+/// Which Turbolizer files to write, and where.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TurboTrace {
+    /// A function's name, in the syntax of V8's `--trace-turbo-filter`; `*` for all.
+    pub filter: String,
+    /// An existing folder. Make it absolute, as each process resolves it for itself.
+    pub folder: PathBuf,
 }
 
 /// What the shim and the preload need to know.
@@ -45,6 +54,7 @@ struct Settings {
 }
 
 /// A temporary folder for the logs of one execution. It is removed when dropped.
+#[derive(Debug)]
 pub struct Recording {
     folder: TempDir,
     options: RecordOptions,
@@ -74,7 +84,9 @@ impl Recording {
             fs::write(folder.path().join(PRELOAD_NAME), include_str!("preload.js"))?;
             // Keeps a package.json further up from making the preload an ES module.
             fs::write(folder.path().join("package.json"), r#"{"type":"commonjs"}"#)?;
-            options.shim.iter().try_for_each(|executable| shim::install(executable, folder.path()))?;
+            if let Some(executable) = &options.shim {
+                shim::install(executable, folder.path())?;
+            }
             Ok(folder)
         };
         Ok(Self {
@@ -109,7 +121,8 @@ impl Recording {
     pub fn logs(&self) -> Result<Vec<RecordedLog>> {
         let entries = self.folder.path().read_dir().map_err(Error::file("read", self.folder.path()))?.flatten();
         let mut logs = Vec::new();
-        for entry in entries.filter(|entry| entry.metadata().is_ok_and(|metadata| metadata.len() > 0)) {
+        // On Windows, the size in a folder's listing lags while the file is open.
+        for entry in entries.filter(|entry| entry.path().metadata().is_ok_and(|metadata| metadata.len() > 0)) {
             let name = entry.file_name().to_string_lossy().into_owned();
             let Some(stem) = name.strip_suffix(".log") else { continue };
             let mut numbers = stem.rsplit('-').map(|part| part.parse::<f64>().ok());
@@ -121,6 +134,11 @@ impl Recording {
         }
         logs.sort_by(|a, b| (a.0, &a.1.path).cmp(&(b.0, &b.1.path)));
         Ok(logs.into_iter().map(|log| log.1).collect())
+    }
+
+    /// Where the logs are written.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
     }
 
     /// Leaves the folder in place, and says where it is.

@@ -17,9 +17,10 @@ pub(super) fn install(executable: &Path, recording: &Path) -> io::Result<()> {
     let shim = recording.join(FOLDER_NAME).join("node").with_extension(env::consts::EXE_EXTENSION);
     std::fs::create_dir(recording.join(FOLDER_NAME))?;
     #[cfg(unix)]
-    return std::os::unix::fs::symlink(executable, shim);
+    std::os::unix::fs::symlink(executable, shim)?;
     #[cfg(not(unix))]
-    return std::fs::copy(executable, shim).map(drop);
+    std::fs::copy(executable, shim)?;
+    Ok(())
 }
 
 /// If this process was started under the name `node`: the real Node's command, which it should become.

@@ -6,3 +6,7 @@ mod common;
 #[cfg(unix)]
 mod record;
 mod segments;
+#[cfg(unix)]
+mod signals;
+#[cfg(windows)]
+mod windows;

@@ -17,7 +17,7 @@ fn record(folder: &Path, major: u32, arguments: &[&str]) -> Command {
     command
 }
 
-fn file_names(folder: &Path) -> Vec<String> {
+pub fn file_names(folder: &Path) -> Vec<String> {
     folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
 }
 
@@ -134,7 +134,9 @@ fn a_server_that_is_interrupted_gives_a_profile_per_route() {
         };
         for routes in [&["/sort"][..], &["/hash"], &["/slow"; 3]].repeat(10) {
             let sockets: Vec<_> = routes.iter().map(|route| send(route)).collect();
-            sockets.into_iter().for_each(|mut socket| assert!(socket.read_to_end(&mut Vec::new()).unwrap() > 0));
+            for mut socket in sockets {
+                assert!(socket.read_to_end(&mut Vec::new()).unwrap() > 0);
+            }
         }
         let target = format!("{}{}", if to_group { "-" } else { "" }, recorder.id());
         stdout_of(Command::new("sh").args(["-c", &format!("kill -{signal} {target}")]));
@@ -150,4 +152,53 @@ fn a_server_that_is_interrupted_gives_a_profile_per_route() {
             assert_eq!(store.csv(&sql), format!("name\n{function}\n"));
         }
     }
+}
+
+#[test]
+fn a_store_that_cannot_be_created_is_refused_before_the_program_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("file"), "").unwrap();
+    std::os::unix::fs::symlink("nodir/x.db", folder.path().join("link")).unwrap();
+    for db in ["nodir/x.db", "file/x.db", "nodir/", "link", &"long".repeat(100)] {
+        let output = v8prof(folder.path(), &["record", "--db", db, "--", "echo", "ran"]).output().unwrap();
+        assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &b""[..]), "{db}");
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains(&format!("cannot write the store {db}")),
+            "{output:?}"
+        );
+        assert_eq!(file_names(folder.path()).len(), 2);
+    }
+}
+
+fn store_holds(folder: &Path, text: &str) -> bool {
+    String::from_utf8_lossy(&std::fs::read(folder.join("profile.db")).unwrap()).contains(text)
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn no_source_keeps_the_text_of_node_eval_out_of_the_store() {
+    let text = "'secret' +\n'secret'";
+    for (major, arguments, command) in [
+        (8, &["-e", text][..], "node -e ..."),
+        (16, &["-p", text], "node -p ..."),
+        (22, &["-pe", text, "argument"], "node -pe ... argument"),
+        (24, &["--print", "--eval", text], "node --print --eval ..."),
+        (26, &[&format!("--eval={text}"), "--no-warnings"], "node --eval=... --no-warnings"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        // Node 8 may die of its own profiling signal, so the exit code says nothing.
+        record(folder.path(), major, &["--no-source", "--", "node"]).args(arguments).output().unwrap();
+        assert_eq!(open(folder.path()).csv("SELECT command FROM runs"), format!("command\n{command}\n"));
+        assert!(!store_holds(folder.path(), "'secret'"), "Node {major}");
+    }
+}
+
+#[test]
+#[ignore = "needs Deno"]
+fn no_source_keeps_the_text_of_deno_eval_out_of_the_runs_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = record(folder.path(), 22, &["--no-source", "--"]);
+    stdout_of(command.arg(tool("deno/bin/deno")).args(["eval", "'secret'"]).env("DENO_NO_UPDATE_CHECK", "1"));
+    assert_eq!(open(folder.path()).csv("SELECT DISTINCT name, label FROM runs"), "name,label\ndeno,deno\n");
+    assert!(!store_holds(folder.path(), "'secret'"));
 }
