@@ -42,6 +42,7 @@ impl Ask for Store {
 }
 
 /// The command, run in `folder`, whose `profile.db` is then the store.
+#[cfg(feature = "cli")]
 pub fn v8prof(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_v8prof"));
     command.current_dir(folder).args(arguments).env_remove("V8PROF_DB").env("COLUMNS", "120");

@@ -1,4 +1,5 @@
 //! Every export, `.cpuprofile` input and `process`: by their formats' rules, and by real readers.
+#![cfg(all(feature = "cli", feature = "flamegraph", feature = "parquet", feature = "pprof", feature = "xlsx"))]
 
 #[path = "../common/mod.rs"]
 mod common;

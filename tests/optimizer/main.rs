@@ -1,4 +1,5 @@
 //! The optimizer's story: attempts, deopts, bailouts and inline caches.
+#![cfg(feature = "cli")]
 
 #[path = "../common/mod.rs"]
 mod common;
