@@ -71,6 +71,7 @@ fn output_never_replaces_the_store_or_an_input() {
     folder.write("query.sql", "SELECT 1");
     folder.write("tail.log", "tick,0x1010,1000,0,0x0,0\n");
     folder.write("windows.log", format!("\u{feff}{}", crate::sample().text));
+    #[cfg_attr(not(unix), allow(unused_mut, reason = "only Unix adds a link"))]
     let mut targets = vec!["profile.db", "./profile.db", "a.log", "tail.log", "windows.log", "query.sql"];
     #[cfg(unix)]
     {

@@ -1,7 +1,7 @@
 //! A refusal names the cause and leaves the store untouched.
 
 use crate::common::{Ask, open, v8prof};
-use crate::{expect, folder_with_store, gzip, large_log, sample, shell};
+use crate::{expect, folder_with_store, gzip, large_log, sample};
 
 #[test]
 fn what_is_no_log_is_refused_with_a_hint() {
@@ -57,5 +57,5 @@ fn the_good_logs_of_a_batch_still_load() {
 #[test]
 fn an_endless_line_is_refused_within_bounded_memory() {
     let folder = folder_with_store();
-    expect(&mut shell(folder.path(), r#"ulimit -v 1000000; yes | tr -d '\n' | "$0" import -"#), 1, "limit");
+    expect(&mut crate::shell(folder.path(), r#"ulimit -v 1000000; yes | tr -d '\n' | "$0" import -"#), 1, "limit");
 }
