@@ -3,8 +3,7 @@
 use std::fs::File;
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -12,7 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use v8prof::{Error, ImportOptions, Imported, Log, NoteKind, Outcome, RunChoice, RunId, Selection, Store};
 
 use super::args::mention_other_runs;
-use super::destination::no_wider_than;
+use super::new_store::{NewStore, remove_if_empty};
 use super::overview;
 use super::screen::{self, Page};
 
@@ -70,27 +69,13 @@ pub fn import_all(
     std::thread::Builder::new()
         .spawn(move || paths.iter().all(|path| sender.send(read_log(path, &options)).is_ok()))?;
 
+    // Both overlap with the reading. Only a pipe may never end, and leave the new store lying about.
     let existed = db.exists();
-    let batch = store_all(db, logs, &receiver, announce);
-    if !existed && !batch.as_ref().is_ok_and(|batch| !batch.runs.is_empty()) {
-        let batch = batch.map(|batch| Batch { store: None, ..batch });
-        remove_if_empty(db);
-        return batch;
-    }
-    batch
-}
+    let mut batch =
+        Batch { store: (existed && !logs.is_empty()).then(|| Store::open(db)).transpose()?, ..Batch::default() };
+    let mut prepared =
+        (!existed && logs.iter().all(|log| log.is_file())).then(|| NewStore::prepare(db, logs)).transpose()?;
 
-fn store_all(
-    db: &Path,
-    logs: &[PathBuf],
-    receiver: &Receiver<Result<Log>>,
-    announce: impl Fn(&Imported, &str),
-) -> Result<Batch> {
-    let mut batch = Batch::default();
-    // Opening overlaps with reading, and refuses a wrong store early. Only a pipe may never end.
-    if logs.first().is_some_and(|first| db.exists() || first.is_file()) {
-        batch.store = Some(open_store(db, logs)?);
-    }
     let mut batch_mate = None;
     for _ in logs {
         let log = match receiver.recv().context("the log could not be read")? {
@@ -102,50 +87,29 @@ fn store_all(
                 continue;
             }
         };
-        // Another import may have created the store too, failed, and removed it.
-        let store = batch.store.take().filter(|_| db.exists()).map_or_else(|| open_store(db, logs), Ok)?;
+        let mut store = match batch.store.take() {
+            Some(store) => store,
+            None => prepared.take().map_or_else(|| NewStore::prepare(db, logs), Ok)?.publish(db)?,
+        };
         let name = log.name().to_owned();
-        for run in batch.store.insert(store).add(log, batch_mate)? {
+        let imported = match store.add(log, batch_mate) {
+            Err(error) if !existed && batch.runs.is_empty() => {
+                drop(store);
+                remove_if_empty(db);
+                return Err(error.into());
+            }
+            imported => imported?,
+        };
+        for run in imported {
             announce(&run, &name);
             if run.outcome != Outcome::Unchanged {
                 batch_mate = Some(run.run);
             }
             batch.runs.push(run.run);
         }
+        batch.store = Some(store);
     }
     Ok(batch)
-}
-
-fn open_store(db: &Path, logs: &[PathBuf]) -> Result<Store> {
-    if !db.exists() {
-        create_file(db, logs)?;
-    }
-    Ok(Store::open(db)?)
-}
-
-/// The store will hold the logs' source text, so it is no more readable than they are.
-fn create_file(db: &Path, logs: &[PathBuf]) -> Result<()> {
-    let files: Option<Vec<_>> = logs.iter().map(|log| log.metadata().ok()).collect();
-    let mut builder = tempfile::Builder::new();
-    if let Some(permissions) = files.and_then(no_wider_than) {
-        builder.permissions(permissions);
-    }
-    let folder = db.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let created = builder.prefix(".v8prof-").tempfile_in(folder).and_then(|file| Ok(file.persist_noclobber(db)?));
-    // Another import may have been quicker.
-    if let Err(cause) = created
-        && !db.exists()
-    {
-        bail!("cannot create {}: {}", db.display(), cause.kind());
-    }
-    Ok(())
-}
-
-fn remove_if_empty(db: &Path) {
-    let runs = || Store::open_read_only(db)?.runs(&RunChoice::All);
-    if matches!(runs(), Err(Error::NotFound(_) | Error::NoStore { .. })) {
-        std::fs::remove_file(db).ok();
-    }
 }
 
 pub fn warn_of_notes(imported: &Imported, name: &str) {

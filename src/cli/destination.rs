@@ -30,6 +30,10 @@ fn is_store_or_log(path: &Path) -> io::Result<bool> {
     Ok(head == SQLITE_MAGIC || Log::is_log(File::open(path)?))
 }
 
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// Names for what the shell has opened already. That may be a regular file, which must not be replaced.
 fn is_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|start| path.starts_with(start))
@@ -64,7 +68,7 @@ impl Destination {
         if is_descriptor(path) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             return Ok(Self::new(File::options().append(true).open(path).with_context(failure)?, None, Some(path)));
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = folder_of(path);
         let in_folder = |_| Ok::<_, io::Error>(folder.canonicalize()?.join(path.file_name().unwrap_or_default()));
         let target = path.canonicalize().or_else(in_folder).with_context(failure)?;
         check_replaceable(&target, inputs)?;

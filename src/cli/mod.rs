@@ -9,6 +9,7 @@ mod explain;
 mod export;
 mod import;
 mod interrupt;
+mod new_store;
 mod overview;
 mod present;
 mod process;

@@ -86,3 +86,14 @@ fn a_full_disk_leaves_no_new_store() {
     expect(&mut shell(folder.path(), r#"trap '' XFSZ; ulimit -f 64; "$0" import a.log --db new.db"#), 1, "new.db");
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }
+
+#[test]
+fn a_bad_log_does_not_disturb_an_import_into_the_same_new_store() {
+    let folder = folder_with_store();
+    std::fs::write(folder.path().join("bad.log"), "no log\n").unwrap();
+    for round in 0..10 {
+        let both = format!(r#""$0" import bad.log --db {round}.db & "$0" import a.log --db {round}.db && wait"#);
+        stdout_of(&mut shell(folder.path(), &both));
+        assert!(succeed(folder.path(), &["runs", "--db", &format!("{round}.db")]).contains("a.log"));
+    }
+}

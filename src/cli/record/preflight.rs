@@ -5,6 +5,8 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 use v8prof::Store;
 
+use crate::cli::destination::folder_of;
+
 /// Refuses a store that the import could not use, and creates none.
 pub fn check_store(db: &Path) -> Result<()> {
     let refuse = |cause: &dyn std::fmt::Display| {
@@ -23,7 +25,7 @@ pub fn check_store(db: &Path) -> Result<()> {
         db.into()
     };
     // A store that exists needs its folder too, for the journal.
-    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(&file);
     match tempfile::Builder::new().prefix(".v8prof-").tempfile_in(folder) {
         Ok(_) => Ok(()),
         Err(_) if !folder.is_dir() => Err(refuse(&format!("there is no folder {}", folder.display()))),
