@@ -70,7 +70,7 @@ impl Diff {
         #[cfg(feature = "flamegraph")]
         if let Some(path) = &self.flamegraph {
             let mut out = Destination::open(Some(path), &[db])?;
-            v8prof::export::differential_flamegraph(&mut store, [&side(&self.base), &side(&self.new)], &mut out)?;
+            v8prof::export::differential_flamegraph(&mut store, &side(&self.base), &side(&self.new), &mut out)?;
             out.commit()?;
         }
         let written = match self.output.format() {

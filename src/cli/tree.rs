@@ -6,13 +6,14 @@ use anyhow::Result;
 use clap::Args;
 use v8prof::output::Format;
 use v8prof::output::text::{printable, shortened, width};
-use v8prof::{RowSink, RunId, Scope, TreeOptions};
+use v8prof::{RowSink, RunId, Scope, TreeOptions, TreeRow};
 
 use super::args::{OutputArgs, SelectionArgs, mention_other_runs};
 use super::destination::Destination;
 use super::screen::{self, ACCENT, BOLD, DIM, PLAIN, Page};
 
 const DEFAULT_MIN_PCT: f64 = 0.5;
+const DEFAULT_BOTTOM_UP_DEPTH: usize = 6;
 const DEFAULT_ROWS: usize = 100;
 const COLUMNS: [&str; 11] = [
     "run_id",
@@ -50,10 +51,22 @@ pub struct Tree {
 struct Node {
     run: RunId,
     depth: usize,
-    ticks: u32,
     figures: String,
     name: String,
     location: String,
+}
+
+impl Node {
+    fn of(row: TreeRow<'_>) -> Self {
+        let self_ticks = if row.self_ticks > 0 { row.self_ticks.to_string() } else { String::new() };
+        Self {
+            run: row.run_id,
+            depth: row.depth,
+            figures: format!("{:5.1}% {:>8} {self_ticks:>7}  ", row.total_pct, row.total_ticks),
+            name: printable(row.name).into(),
+            location: screen::location(row.script, row.line, row.col),
+        }
+    }
 }
 
 impl Tree {
@@ -65,12 +78,15 @@ impl Tree {
         let mut options = TreeOptions::default();
         options.bottom_up = self.bottom_up;
         options.min_pct = self.min_pct.unwrap_or(if is_cut { DEFAULT_MIN_PCT } else { 0.0 });
-        options.max_depth = self.depth.or((is_cut && self.bottom_up).then_some(6));
+        options.max_depth = self.depth.or((is_cut && self.bottom_up).then_some(DEFAULT_BOTTOM_UP_DEPTH));
+        options.max_nodes = is_table.then(|| self.output.limit_or(DEFAULT_ROWS));
         match is_table {
             true => self.draw(&scope, &options, db)?,
             false => self.output.write(&[db], |sink| write_rows(&scope, &options, sink))?,
         }
-        scope.why_empty("function_ticks")?.into_iter().for_each(screen::tell);
+        if let Some(reason) = scope.why_empty("function_ticks")? {
+            screen::tell(reason);
+        }
         mention_other_runs(&scope, false)
     }
 
@@ -78,24 +94,20 @@ impl Tree {
         let destination = Destination::open(self.output.output.as_deref(), &[db])?;
         self.output.options(&destination)?;
         let mut nodes = Vec::new();
-        scope.tree(options, |row| {
-            let self_ticks = if row.self_ticks > 0 { row.self_ticks.to_string() } else { String::new() };
-            let figures = format!("{:5.1}% {:>8} {self_ticks:>7}  ", row.total_pct, row.total_ticks);
-            let (name, location) = (printable(row.name).into(), screen::location(row.script, row.line, row.col));
-            nodes.push(Node { run: row.run_id, depth: row.depth, ticks: row.total_ticks, figures, name, location });
+        let surplus = scope.tree(options, |row| {
+            nodes.push(Node::of(row));
             Ok(true)
         })?;
 
         let mut page = Page::new();
-        let limit = self.output.limit_or(DEFAULT_ROWS);
         for nodes in nodes.chunk_by(|a, b| a.run == b.run) {
             let title = if self.bottom_up { "function, then its callers" } else { "function, then what it calls" };
             let run = if scope.runs().len() > 1 { format!(" (run {})", nodes[0].run) } else { String::new() };
             page.line(&[(BOLD, &format!(" total    ticks    self  {title}{run}"))]);
-            draw_nodes(&mut page, &heaviest(nodes, limit));
+            draw_nodes(&mut page, nodes);
         }
         destination.write_page(&page)?;
-        if options.min_pct > 0.0 || nodes.len() > limit {
+        if options.min_pct > 0.0 || surplus > 0 {
             screen::tell(
                 "Only the heaviest nodes are shown; --limit N, --min-pct and --depth show more, and --limit 0 all.",
             );
@@ -104,23 +116,21 @@ impl Tree {
     }
 }
 
-/// No node outweighs its parent, which comes first, so the heaviest nodes still form a tree.
-fn heaviest(nodes: &[Node], limit: usize) -> Vec<&Node> {
-    let mut order: Vec<usize> = (0..nodes.len()).collect();
-    order.sort_by_key(|index| std::cmp::Reverse(nodes[*index].ticks));
-    order.truncate(limit);
-    order.sort_unstable();
-    order.into_iter().map(|index| &nodes[index]).collect()
-}
-
-/// Stacks run to hundreds of frames, so only a branch indents; an only child stays below its parent.
-fn draw_nodes(page: &mut Page, nodes: &[&Node]) {
+/// By node: whether a sibling comes after it.
+fn next_siblings(nodes: &[Node]) -> Vec<bool> {
     let mut has_next_sibling = vec![false; nodes.len()];
     let mut seen_at_depth = Vec::new();
     for (index, node) in nodes.iter().enumerate().rev() {
         seen_at_depth.resize(node.depth + 1, false);
-        has_next_sibling[index] = std::mem::replace(&mut seen_at_depth[node.depth], true);
+        has_next_sibling[index] = seen_at_depth[node.depth];
+        seen_at_depth[node.depth] = true;
     }
+    has_next_sibling
+}
+
+/// Stacks run to hundreds of frames, so only a branch indents; an only child stays below its parent.
+fn draw_nodes(page: &mut Page, nodes: &[Node]) {
+    let has_next_sibling = next_siblings(nodes);
     let mut margins = vec![String::new()];
     for (index, node) in nodes.iter().enumerate() {
         margins.truncate(node.depth + 1);

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::iter::successors;
 
+use foldhash::HashMap;
 use serde_json::json;
 
 use crate::error::Result;
@@ -48,55 +50,78 @@ fn write_list(out: &mut impl Write, name: &str, items: impl Iterator<Item = usiz
 
 /// Writes the main run. Viewers stretch a sample to the next, so ticks are spaced evenly and gaps left out.
 pub fn cpuprofile(scope: &Scope<'_>, mut out: impl Write) -> Result<()> {
-    let (run, (logged, _)) = (scope.main_run(), scope.load_samples(scope.main_run())?);
-    let (mut tree, mut frames) = (Forest::default(), Frames::default());
-    let places = logged.graft(&mut tree, |frame| Some(frames.intern(Frame::without_code(frame.function))));
-    let mut samples = Samples { nodes: tree.nodes, frames, ..logged };
-    drop(logged.nodes);
-    samples.ticks.iter_mut().for_each(|tick| tick.stack = places[tick.stack].unwrap_or(tick.stack));
+    let run = scope.main_run();
+    let (samples, _) = scope.load_samples(run)?;
+    let samples = merge_tiers(samples);
+    let fields = fields_by_function(&scope.functions(run)?);
+    let lines = line_ticks(&samples, scope.line_numbers(run)?);
+    let tick_us = scope.run_info(run)?.tick_us.max(1) as usize;
 
-    let mut scripts = foldhash::HashMap::default();
-    let functions = scope.functions(run)?;
-    let fields = functions.iter().map(|function| {
-        let next = scripts.len() + 1;
-        function_fields(function, function.script.as_ref().map_or(0, |script| *scripts.entry(script).or_insert(next)))
-    });
-    let fields: Vec<String> = fields.collect();
-    let (numbers, mut lines) = (scope.line_numbers(run)?, BTreeMap::new());
-    for tick in
-        samples.ticks.iter().filter(|tick| samples.categories[samples.frame(tick.stack).function] == Category::Js)
-    {
-        if let Some(line) = tick.line {
-            *lines.entry((tick.stack, numbers[line])).or_insert(0) += 1;
+    write!(out, r#"{{"nodes":["#)?;
+    write_nodes(&mut out, &samples, &fields, lines)?;
+    write!(out, r#"],"startTime":0,"endTime":{}"#, tick_us.saturating_mul(samples.ticks.len() + 1))?;
+    write_list(&mut out, "samples", samples.ticks.iter().map(|tick| node_id(tick.stack)))?;
+    write_list(&mut out, "timeDeltas", samples.ticks.iter().map(|_| tick_us))?;
+    Ok(writeln!(out, "}}")?)
+}
+
+/// The format knows functions, but not their code objects.
+fn merge_tiers(mut samples: Samples) -> Samples {
+    let mut tree = Forest::default();
+    let mut frames = Frames::default();
+    let places = samples.graft(&mut tree, |frame| Some(frames.intern(Frame::without_code(frame.function))));
+    for tick in &mut samples.ticks {
+        tick.stack = places[tick.stack].unwrap_or(tick.stack);
+    }
+    Samples { nodes: tree.nodes, frames, ..samples }
+}
+
+fn fields_by_function(functions: &[FunctionInfo]) -> Vec<String> {
+    let mut script_ids = HashMap::default();
+    let mut fields = Vec::with_capacity(functions.len());
+    for function in functions {
+        let next = script_ids.len() + 1;
+        let script_id = function.script.as_ref().map_or(0, |script| *script_ids.entry(script).or_insert(next));
+        fields.push(function_fields(function, script_id));
+    }
+    fields
+}
+
+/// Self ticks by node and line number.
+type LineTicks = BTreeMap<(StackId, u32), u32>;
+
+fn line_ticks(samples: &Samples, line_numbers: Vec<u32>) -> LineTicks {
+    let mut ticks = LineTicks::new();
+    for tick in &samples.ticks {
+        if let Some(line) = tick.line
+            && samples.categories[samples.frame(tick.stack).function] == Category::Js
+        {
+            *ticks.entry((tick.stack, line_numbers[line])).or_insert(0) += 1;
         }
     }
+    ticks
+}
 
-    let (hits, weights) = (samples.self_weights(), samples.total_weights());
+fn write_nodes(out: &mut impl Write, samples: &Samples, fields: &[String], lines: LineTicks) -> io::Result<()> {
+    let hits = samples.self_weights();
+    let weights = samples.total_weights();
     let (first_root, links) = samples.links(&weights);
-    let children = |first| std::iter::successors(first, |node: &StackId| links[*node].next_sibling).map(node_id);
+    let siblings = |first| successors(first, |node: &StackId| links[*node].next_sibling).map(node_id);
     let root = r#"{"functionName":"(root)","scriptId":"0","url":"","lineNumber":-1,"columnNumber":-1}"#;
-    write!(out, r#"{{"nodes":[{{"id":1,"callFrame":{root},"hitCount":0"#)?;
-    write_list(&mut out, "children", children(first_root))?;
+    write!(out, r#"{{"id":1,"callFrame":{root},"hitCount":0"#)?;
+    write_list(out, "children", siblings(first_root))?;
     let mut lines = lines.into_iter().peekable();
     for node in (0..weights.len()).map(StackId::at).filter(|node| weights[*node] > 0) {
-        write!(
-            out,
-            "}},\n{{\"id\":{}{},\"hitCount\":{}",
-            node_id(node),
-            fields[samples.frame(node).function],
-            hits[node]
-        )?;
-        write_list(&mut out, "children", children(links[node].first_child))?;
-        let own_lines = std::iter::from_fn(|| lines.next_if(|((owner, _), _)| *owner == node));
-        let positions: Vec<_> =
-            own_lines.map(|((_, line), ticks)| format!(r#"{{"line":{line},"ticks":{ticks}}}"#)).collect();
+        let fields = &fields[samples.frame(node).function.index()];
+        write!(out, "}},\n{{\"id\":{}{fields},\"hitCount\":{}", node_id(node), hits[node])?;
+        write_list(out, "children", siblings(links[node].first_child))?;
+        let mut positions = Vec::new();
+        while let Some(((_, line), ticks)) = lines.next_if(|((owner, _), _)| *owner == node) {
+            positions.push(format!(r#"{{"line":{line},"ticks":{ticks}}}"#));
+        }
         if !positions.is_empty() {
             write!(out, r#","positionTicks":[{}]"#, positions.join(","))?;
         }
     }
-    let tick_us = scope.label_and_tick_us(run)?.1.max(1) as usize;
-    write!(out, r#"}}],"startTime":0,"endTime":{}"#, tick_us.saturating_mul(samples.ticks.len() + 1))?;
-    write_list(&mut out, "samples", samples.ticks.iter().map(|tick| node_id(tick.stack)))?;
-    write_list(&mut out, "timeDeltas", samples.ticks.iter().map(|_| tick_us))?;
-    Ok(writeln!(out, "}}")?)
+    out.write_all(b"}")
 }

@@ -6,6 +6,7 @@ mod cpuprofile;
 mod flame;
 #[cfg(feature = "flamegraph")]
 mod flamegraph;
+mod folded;
 mod html;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -14,14 +15,17 @@ mod pprof;
 mod process;
 mod sheets;
 mod speedscope;
+#[cfg(any(feature = "flamegraph", feature = "pprof"))]
+mod strings;
 
 pub use cpuprofile::cpuprofile;
-pub use flame::folded;
+pub use flame::FlameOptions;
 #[cfg(feature = "flamegraph")]
 pub use flamegraph::{differential_flamegraph, flamegraph};
-pub use html::html;
+pub use folded::folded;
+pub use html::{HtmlOptions, html};
 #[cfg(feature = "parquet")]
-pub use parquet::parquet;
+pub use parquet::{parquet, run_key};
 #[cfg(feature = "pprof")]
 pub use pprof::pprof;
 pub use process::{ProcessOptions, preprocess_json, process_text};

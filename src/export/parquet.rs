@@ -1,6 +1,7 @@
 //! Parquet files, for engines that query many hosts' runs as one.
 
 use std::io::{self, Write};
+use std::mem::take;
 use std::sync::Arc;
 
 use parquet::basic::Compression;
@@ -22,16 +23,30 @@ enum Values {
     Texts(Vec<ByteArray>),
 }
 
+/// A column of the row group that is being gathered.
+struct Column {
+    /// Those that are not NULL.
+    values: Values,
+    /// By row: 1 if it has a value, else 0.
+    presence: Vec<i16>,
+}
+
 struct ParquetWriter<W: Write + Send> {
     file: SerializedFileWriter<W>,
-    /// The values that are not NULL, and for every row whether it has one.
-    columns: Vec<(Values, Vec<i16>)>,
+    columns: Vec<Column>,
+}
+
+/// Names the main run in any store, with letters and digits only: it is a digest of the log.
+pub fn run_key(scope: &Scope<'_>) -> Result<String> {
+    // The store may be anyone's, and the key becomes part of a path.
+    Ok(scope.run_info(scope.main_run())?.digest.chars().filter(char::is_ascii_alphanumeric).collect())
 }
 
 /// Writes one sheet as a Parquet file. Column types are the documented ones, so the files of all
 /// runs agree, also where a column is all NULL.
 pub fn parquet(scope: &Scope<'_>, sheet: Sheet, out: impl Write + Send) -> Result<()> {
-    let (mut fields, mut columns) = (String::new(), Vec::new());
+    let mut fields = String::new();
+    let mut columns = Vec::new();
     for column in &sheet.relation.columns {
         let (values, physical, logical) = match column.sql_type {
             "INTEGER" => (Values::Integers(Vec::new()), "INT64", ""),
@@ -39,10 +54,9 @@ pub fn parquet(scope: &Scope<'_>, sheet: Sheet, out: impl Write + Send) -> Resul
             _ => (Values::Texts(Vec::new()), "BYTE_ARRAY", "(UTF8)"),
         };
         fields += &format!("OPTIONAL {physical} {} {logical};", column.name);
-        columns.push((values, Vec::new()));
+        columns.push(Column { values, presence: Vec::new() });
     }
-    let schema =
-        parse_message_type(&format!("message {} {{ {fields} }}", sheet.relation.name)).map_err(io::Error::other)?;
+    let schema = parse_message_type(&format!("message {} {{ {fields} }}", sheet.name())).map_err(io::Error::other)?;
     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
     let file = SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties)).map_err(io::Error::other)?;
     sheet.write(scope, &mut ParquetWriter { file, columns })
@@ -51,20 +65,14 @@ pub fn parquet(scope: &Scope<'_>, sheet: Sheet, out: impl Write + Send) -> Resul
 impl<W: Write + Send> ParquetWriter<W> {
     fn write_group(&mut self) -> parquet::errors::Result<()> {
         let mut group = self.file.next_row_group()?;
-        for (values, presence) in &mut self.columns {
+        for Column { values, presence } in &mut self.columns {
             let Some(mut column) = group.next_column()? else { break };
-            let levels = std::mem::take(presence);
+            let levels = take(presence);
             let presence = Some(&levels[..]);
             match values {
-                Values::Integers(values) => {
-                    column.typed::<Int64Type>().write_batch(&std::mem::take(values), presence, None)
-                }
-                Values::Reals(values) => {
-                    column.typed::<DoubleType>().write_batch(&std::mem::take(values), presence, None)
-                }
-                Values::Texts(values) => {
-                    column.typed::<ByteArrayType>().write_batch(&std::mem::take(values), presence, None)
-                }
+                Values::Integers(values) => column.typed::<Int64Type>().write_batch(&take(values), presence, None),
+                Values::Reals(values) => column.typed::<DoubleType>().write_batch(&take(values), presence, None),
+                Values::Texts(values) => column.typed::<ByteArrayType>().write_batch(&take(values), presence, None),
             }?;
             column.close()?;
         }
@@ -72,7 +80,7 @@ impl<W: Write + Send> ParquetWriter<W> {
     }
 
     fn held_rows(&self) -> usize {
-        self.columns.first().map_or(0, |column| column.1.len())
+        self.columns.first().map_or(0, |column| column.presence.len())
     }
 }
 
@@ -82,7 +90,7 @@ impl<W: Write + Send> RowSink for ParquetWriter<W> {
     }
 
     fn row(&mut self, cells: &[Value<'_>]) -> io::Result<bool> {
-        for ((values, presence), cell) in self.columns.iter_mut().zip(cells) {
+        for (Column { values, presence }, cell) in self.columns.iter_mut().zip(cells) {
             presence.push((*cell != Value::Null).into());
             match (values, cell) {
                 (_, Value::Null) => {}

@@ -1,42 +1,54 @@
 //! The reports and tables that make up a folder of CSV or Parquet files, or a workbook.
 
 use crate::catalog::{self, Relation};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::report::Scope;
 use crate::value::RowSink;
 
 /// A view or table to be exported.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Sheet {
-    /// Its name and columns.
-    pub relation: &'static Relation,
-    /// Whether it is a table rather than a report.
-    pub is_table: bool,
-    /// Whether the scope's filters can apply to it. If not, it must be left out.
-    pub is_selectable: bool,
+    pub(super) relation: &'static Relation,
+    is_table: bool,
 }
 
 /// Every report of single runs, then every table but the source text.
-pub fn sheets(scope: &Scope<'_>) -> Vec<Sheet> {
+pub fn sheets() -> impl Iterator<Item = Sheet> {
     let views = catalog::views().iter().filter(|view| view.name != "function_diff");
-    let views = views.map(|relation| Sheet {
-        relation,
-        is_table: false,
-        is_selectable: scope.unfit_filter(relation).is_none(),
-    });
-    let is_selectable = !scope.selection.is_partial() && scope.selection.function.is_none();
     let tables = catalog::tables().iter().filter(|table| table.name != "sources");
-    views.chain(tables.map(|relation| Sheet { relation, is_table: true, is_selectable })).collect()
+    let views = views.map(|relation| Sheet { relation, is_table: false });
+    views.chain(tables.map(|relation| Sheet { relation, is_table: true }))
 }
 
 impl Sheet {
-    /// Streams its rows for the scope's runs.
+    /// Its name in SQL.
+    pub fn name(self) -> &'static str {
+        self.relation.name
+    }
+
+    /// Whether it is a table rather than a report.
+    pub fn is_table(self) -> bool {
+        self.is_table
+    }
+
+    /// Whether the scope's filters can apply to it. None can to a table.
+    pub fn fits(self, scope: &Scope<'_>) -> bool {
+        match self.is_table {
+            true => !scope.selection().is_partial() && scope.selection().function.is_none(),
+            false => scope.unfit_filter(self.relation).is_none(),
+        }
+    }
+
+    /// Streams its rows for the scope's runs. It is an error if it does not [fit](Self::fits).
     pub fn write(self, scope: &Scope<'_>, sink: &mut dyn RowSink) -> Result<()> {
-        let (name, runs) = (self.relation.name, scope.run_list());
+        let name = self.name();
         if !self.is_table {
             return scope.write_view(name, None, sink);
         }
+        if !self.fits(scope) {
+            return Err(Error::Usage(format!("only --run can apply to the table {name}; leave the other filters out")));
+        }
+        let runs = scope.run_list();
         let rows = match name {
             "runs" => format!("runs AS t WHERE id IN ({runs})"),
             "stacks" => format!(
@@ -61,8 +73,8 @@ pub fn xlsx(scope: &Scope<'_>, mut out: impl std::io::Write) -> Result<()> {
     use crate::output::xlsx::{SheetWriter, io_error};
 
     let mut workbook = rust_xlsxwriter::Workbook::new();
-    for sheet in sheets(scope).into_iter().filter(|sheet| sheet.is_selectable && !sheet.is_table) {
-        sheet.write(scope, &mut SheetWriter::within(&mut workbook, sheet.relation.name))?;
+    for sheet in sheets().filter(|sheet| !sheet.is_table && sheet.fits(scope)) {
+        sheet.write(scope, &mut SheetWriter::within(&mut workbook, sheet.name()))?;
     }
     Ok(out.write_all(&workbook.save_to_buffer().map_err(io_error)?)?)
 }

@@ -1,6 +1,6 @@
 //! speedscope's own format.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::json;
@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::error::Result;
 use crate::model::Id;
 use crate::report::Scope;
-use crate::samples::Path;
+use crate::samples::{Path, Samples};
 
 #[derive(Serialize)]
 struct Frame<'a> {
@@ -24,10 +24,11 @@ struct Frame<'a> {
 /// Writes the main run's ticks in time order. Each weighs one tick's time, so gaps are left out.
 pub fn speedscope(scope: &Scope<'_>, mut out: impl Write) -> Result<()> {
     let (samples, _) = scope.samples()?;
-    let (functions, (label, tick_us)) =
-        (scope.functions(scope.main_run())?, scope.label_and_tick_us(scope.main_run())?);
+    let run = scope.run_info(scope.main_run())?;
+    let functions = scope.functions(scope.main_run())?;
     let frames = functions.iter().map(|f| Frame { name: &f.name, file: f.script.as_deref(), line: f.line, col: f.col });
-    let (frames, label) = (json!(frames.collect::<Vec<_>>()), json!(label));
+    let frames = json!(frames.collect::<Vec<_>>());
+    let label = json!(run.label);
     write!(
         out,
         r#"{{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"v8prof","name":{label},"#
@@ -36,10 +37,17 @@ pub fn speedscope(scope: &Scope<'_>, mut out: impl Write) -> Result<()> {
         out,
         r#""shared":{{"frames":{frames}}},"profiles":[{{"type":"sampled","name":{label},"unit":"microseconds","#
     )?;
-    write!(out, r#""startValue":0,"endValue":{},"samples":["#, tick_us.saturating_mul(samples.ticks.len() as i64))?;
+    write!(out, r#""startValue":0,"endValue":{},"samples":["#, run.tick_us.saturating_mul(samples.ticks.len() as i64))?;
+    write_stacks(&mut out, samples)?;
+    Ok(writeln!(out, r#"],"weights":{}}}]}}"#, json!(vec![run.tick_us; samples.ticks.len()]))?)
+}
 
-    // Most of a stack is the previous tick's, and so is its text. `ends` says where each frame's ends.
-    let (mut path, mut text, mut ends) = (Path::default(), Vec::new(), vec![0]);
+/// Most of a stack is the previous tick's, so its text is kept too.
+fn write_stacks(out: &mut impl Write, samples: &Samples) -> io::Result<()> {
+    let mut path = Path::default();
+    // A comma and a number for each frame, and where each number ends.
+    let mut text = Vec::new();
+    let mut ends = vec![0];
     for (index, tick) in samples.ticks.iter().enumerate() {
         let kept = path.move_to(&samples.nodes, tick.stack);
         ends.truncate(kept + 1);
@@ -49,9 +57,9 @@ pub fn speedscope(scope: &Scope<'_>, mut out: impl Write) -> Result<()> {
             text.extend_from_slice(itoa::Buffer::new().format(samples.frame(*node).function.index()).as_bytes());
             ends.push(text.len());
         }
-        [if index == 0 { &b"["[..] } else { b",\n[" }, &text[1..], b"]"]
-            .iter()
-            .try_for_each(|part| out.write_all(part))?;
+        out.write_all(if index == 0 { b"[" } else { b",\n[" })?;
+        out.write_all(&text[1..])?;
+        out.write_all(b"]")?;
     }
-    Ok(writeln!(out, r#"],"weights":{}}}]}}"#, json!(vec![tick_us; samples.ticks.len()]))?)
+    Ok(())
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Scope;
 use crate::error::Result;
 use crate::model::{Category, RunId};
-use crate::samples::Pruning;
+use crate::samples::{Frame, Pruning};
 
 /// How to build a call tree.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub struct TreeOptions {
     pub min_pct: f64,
     /// Leave out nodes this deep or deeper.
     pub max_depth: Option<usize>,
+    /// Of the other nodes of each run, keep only this many: the heaviest.
+    pub max_nodes: Option<usize>,
 }
 
 /// A node of a call tree.
@@ -50,14 +52,26 @@ pub struct TreeRow<'a> {
 impl Scope<'_> {
     /// Visits the call tree of each selected run depth first, the heaviest child first, until
     /// `visit` returns `false`. The tiers of a function are one node.
-    pub fn tree(&self, options: &TreeOptions, mut visit: impl FnMut(TreeRow<'_>) -> Result<bool>) -> Result<()> {
+    ///
+    /// Returns how many nodes [`TreeOptions::max_nodes`] left out.
+    pub fn tree(&self, options: &TreeOptions, mut visit: impl FnMut(TreeRow<'_>) -> Result<bool>) -> Result<usize> {
+        let mut surplus = 0;
         for &run_id in self.runs() {
             let (samples, _) = self.load_samples(run_id)?;
             let functions = self.functions(run_id)?;
             let all_ticks = samples.ticks.len() as f64;
-            let min_ticks = (options.min_pct * all_ticks / 100.0).ceil() as u32;
-            let pruning = Pruning { min_ticks, max_depth: options.max_depth.unwrap_or(usize::MAX) };
-            for node in samples.merged_tree(options.bottom_up, pruning, |frame| frame.function, |_| 0) {
+            let pruning = Pruning {
+                min_ticks: (options.min_pct * all_ticks / 100.0).ceil() as u32,
+                max_depth: options.max_depth.unwrap_or(usize::MAX),
+                max_nodes: options.max_nodes.unwrap_or(usize::MAX),
+            };
+            let key = |frame: Frame| frame.function;
+            let tree = match options.bottom_up {
+                true => samples.bottom_up_tree(pruning, key, |_| 0),
+                false => samples.top_down_tree(pruning, key, |_| 0),
+            };
+            surplus += tree.surplus;
+            for node in tree.nodes {
                 let function = &functions[node.key];
                 let row = TreeRow {
                     run_id,
@@ -77,10 +91,10 @@ impl Scope<'_> {
                     },
                 };
                 if !visit(row)? {
-                    return Ok(());
+                    return Ok(surplus);
                 }
             }
         }
-        Ok(())
+        Ok(surplus)
     }
 }

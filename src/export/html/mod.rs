@@ -2,7 +2,7 @@
 
 mod data;
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use crate::error::Result;
 use crate::report::Selection;
@@ -18,13 +18,19 @@ const SCRIPTS: [&str; 6] = [
     include_str!("main.js"),
 ];
 
-/// Writes the page for the selection's main run. It embeds only the source lines that it shows,
-/// and none without `with_source`.
-pub fn html(store: &mut Store, selection: &Selection, with_source: bool, mut out: impl Write) -> Result<()> {
+/// What to put on the page.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct HtmlOptions {
+    /// Leave the source excerpts out.
+    pub no_source: bool,
+}
+
+/// Writes the page for the selection's main run. It embeds only the source lines that it shows.
+pub fn html(store: &mut Store, selection: &Selection, options: &HtmlOptions, mut out: impl Write) -> Result<()> {
+    let data = data::page(store, selection, options)?;
     // Escaping `<` keeps any text from ending the script element.
-    let json = serde_json::to_string(&data::page(store, selection, with_source)?)
-        .map_err(std::io::Error::from)?
-        .replace('<', "\\u003c");
+    let json = serde_json::to_string(&data).map_err(io::Error::from)?.replace('<', "\\u003c");
     // A page opened from a file cannot import, so the modules become one.
     let lines = SCRIPTS.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
     let script = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect::<Vec<_>>().join("\n");

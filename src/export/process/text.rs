@@ -1,5 +1,6 @@
 //! The text report, in the sections and columns that scripts expect.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use super::{RealFrames, logged_name};
@@ -41,11 +42,13 @@ struct Row {
     name: String,
     section: Section,
     ticks: usize,
+    /// Ticks in C++ that was entered through this function.
     entry_ticks: usize,
 }
 
 fn row(run: &RealFrames, frame: Frame, js_tag: &str) -> Row {
-    let (function, tier) = (&run.functions[frame.function], frame.code.map(|code| run.tiers[code]));
+    let function = &run.functions[frame.function];
+    let tier = run.tier(frame);
     let marker = match tier {
         Some(Tier::Interpreter | Tier::FullCodegen) => "~",
         Some(Tier::Baseline) => "^",
@@ -53,7 +56,7 @@ fn row(run: &RealFrames, frame: Frame, js_tag: &str) -> Row {
         Some(Tier::Turbofan | Tier::Crankshaft) => "*",
         _ => "",
     };
-    let anonymous = if function.name == "(anonymous)" { "<anonymous>" } else { "" };
+    let anonymous = if function.is_anonymous() { "<anonymous>" } else { "" };
     let (section, name) = match function.category {
         Category::Js | Category::Wasm => {
             (Section::JavaScript, format!("{js_tag}: {marker}{anonymous}{}", logged_name(function)))
@@ -75,111 +78,142 @@ fn share(ticks: usize, of: usize) -> String {
     format!("{:5.1}%", if of == 0 { 0.0 } else { 100.0 * ticks as f64 / of as f64 })
 }
 
+fn flat_heading(out: &mut impl Write, title: &str) -> io::Result<()> {
+    writeln!(out, "\n [{title}]:\n   ticks  total  nonlib   name")
+}
+
 /// Writes the main run as `node --prof-process` would, but with every tick named.
 pub fn process_text(scope: &Scope<'_>, options: &ProcessOptions, mut out: impl Write) -> Result<()> {
-    let mut run = RealFrames::of(scope)?;
-    let sql =
-        "SELECT CASE WHEN CAST(v8_version AS INTEGER) < 11 THEN 'LazyCompile' ELSE 'JS' END FROM runs WHERE id = ?";
-    let js_tag: String = scope.store.column(sql, &[&scope.main_run().0])?.pop().unwrap_or_default();
-    let (numbers, examples) = run.distinct(|frame| (frame.function, frame.code.map(|code| run.tiers[code])));
-    let mut rows: Vec<Row> = examples.iter().map(|frame| row(&run, *frame, &js_tag)).collect();
-    // From here on, a frame's function is its row.
-    let mut samples = std::mem::take(&mut run.samples);
+    let info = scope.run_info(scope.main_run())?;
+    let js_tag = if info.v8_major.is_some_and(|major| major < 11) { "LazyCompile" } else { "JS" };
+    let report = Report::new(RealFrames::of(scope)?, js_tag, options);
+    Ok(report.write(&mut out, &info.label)?)
+}
+
+/// A row for each function and tier, and the samples with each frame's function replaced by its row.
+fn into_rows(run: RealFrames, js_tag: &str) -> (Vec<Row>, Samples) {
+    let distinct = run.distinct(|frame| (frame.function, run.tier(frame)));
+    let rows = distinct.examples.iter().map(|frame| row(&run, *frame, js_tag)).collect();
+    let mut samples = run.samples;
     samples.frames = Frames::default();
     let row_frames: Vec<_> =
-        numbers.into_iter().map(|row| samples.frames.intern(Frame::without_code(FunctionId::at(row)))).collect();
-    samples.nodes.iter_mut().for_each(|node| node.frame = row_frames[node.frame]);
+        distinct.numbers.iter().map(|row| samples.frames.intern(Frame::without_code(FunctionId::at(*row)))).collect();
+    for node in &mut samples.nodes {
+        node.frame = row_frames[node.frame];
+    }
+    (rows, samples)
+}
 
-    let all = samples.ticks.len();
-    let gc = samples.ticks.iter().filter(|tick| tick.state == VmState::Gc).count();
-    samples.ticks.retain(|tick| options.state.is_none_or(|state| tick.state == state));
-    for tick in &samples.ticks {
-        rows[samples.frame(tick.stack).function].ticks += 1;
-        let native = samples
-            .stack(tick.stack)
-            .take_while(|frame| rows[frame.function].section == Section::Cpp)
-            .enumerate()
-            .last();
-        if let Some((_, entry)) = native.filter(|(depth, _)| samples.stack(tick.stack).nth(depth + 1).is_some()) {
-            rows[entry.function].entry_ticks += 1;
+/// The outermost of the C++ frames on top of a stack, if something else called it.
+fn cpp_entry(stack: impl Iterator<Item = Frame>, rows: &[Row]) -> Option<Frame> {
+    let mut entry = None;
+    for frame in stack {
+        if rows[frame.function.index()].section != Section::Cpp {
+            return entry;
         }
+        entry = Some(frame);
     }
-    let sum = |section| rows.iter().filter(|row| row.section == section).map(|row| row.ticks).sum::<usize>();
-    let (unaccounted, label) = (sum(Section::Unaccounted), scope.label_and_tick_us(scope.main_run())?.0);
-    let excluded = all - samples.ticks.len();
-    writeln!(
-        out,
-        "Statistical profiling result from {}, ({all} ticks, {unaccounted} unaccounted, {excluded} excluded).",
-        printable(&label)
-    )?;
-    if all == 0 {
-        return Ok(());
-    }
-    let total = if options.ignore_unknown { all - unaccounted } else { all };
-    let report = Report { rows: &rows, total, nonlib: total - sum(Section::Libraries) };
-
-    let sections =
-        [("Shared libraries", Section::Libraries), ("JavaScript", Section::JavaScript), ("C++", Section::Cpp)];
-    for (title, section) in sections.into_iter().filter(|_| !options.only_summary) {
-        report.flat(
-            &mut out,
-            title,
-            ranked(&rows, |row| if row.section == section { row.ticks } else { 0 })
-                .map(|(ticks, row)| (ticks, &*row.name, section != Section::Libraries)),
-        )?;
-    }
-    let summary = [
-        (sum(Section::JavaScript), "JavaScript", true),
-        (sum(Section::Cpp), "C++", true),
-        (gc, "GC", true),
-        (sum(Section::Libraries), "Shared libraries", false),
-    ];
-    let unaccounted = (unaccounted > 0 && !options.ignore_unknown).then_some((unaccounted, "Unaccounted", false));
-    report.flat(&mut out, "Summary", summary.into_iter().chain(unaccounted))?;
-    if !options.only_summary {
-        report.entry_points(&mut out)?;
-        report.bottom_up(&mut out, &samples, options)?;
-    }
-    Ok(())
+    None
 }
 
 /// By ticks, then name, both descending, as V8 has it.
 fn ranked(rows: &[Row], ticks: impl Fn(&Row) -> usize) -> impl Iterator<Item = (usize, &Row)> {
     let mut ranked: Vec<_> = rows.iter().map(|row| (ticks(row), row)).filter(|(ticks, _)| *ticks > 0).collect();
-    ranked.sort_by(|a, b| (b.0, &b.1.name).cmp(&(a.0, &a.1.name)));
+    ranked.sort_by_key(|(ticks, row)| Reverse((*ticks, &row.name)));
     ranked.into_iter()
 }
 
 struct Report<'a> {
-    rows: &'a Vec<Row>,
+    options: &'a ProcessOptions,
+    rows: Vec<Row>,
+    /// Only the ticks in the chosen state. A frame's function is its row.
+    samples: Samples,
+    all_ticks: usize,
+    gc_ticks: usize,
+    /// What the `total` column is a share of.
     total: usize,
+    /// What the `nonlib` column is a share of.
     nonlib: usize,
 }
 
-impl Report<'_> {
-    fn flat<'a>(
-        &self,
-        out: &mut impl Write,
-        title: &str,
-        lines: impl Iterator<Item = (usize, &'a str, bool)>,
-    ) -> io::Result<()> {
-        writeln!(out, "\n [{title}]:\n   ticks  total  nonlib   name")?;
-        for (ticks, name, has_nonlib) in lines {
-            let nonlib = if has_nonlib { share(ticks, self.nonlib) } else { String::new() };
-            writeln!(out, "  {ticks:5}  {}  {nonlib:6}  {name}", share(ticks, self.total))?;
+fn section_ticks(rows: &[Row], section: Section) -> usize {
+    rows.iter().filter(|row| row.section == section).map(|row| row.ticks).sum()
+}
+
+impl<'a> Report<'a> {
+    fn new(run: RealFrames, js_tag: &str, options: &'a ProcessOptions) -> Self {
+        let (mut rows, mut samples) = into_rows(run, js_tag);
+        let all_ticks = samples.ticks.len();
+        let gc_ticks = samples.ticks.iter().filter(|tick| tick.state == VmState::Gc).count();
+        samples.ticks.retain(|tick| options.state.is_none_or(|state| tick.state == state));
+        for tick in &samples.ticks {
+            rows[samples.frame(tick.stack).function].ticks += 1;
+            if let Some(entry) = cpp_entry(samples.stack(tick.stack), &rows) {
+                rows[entry.function].entry_ticks += 1;
+            }
+        }
+        let ignored = if options.ignore_unknown { section_ticks(&rows, Section::Unaccounted) } else { 0 };
+        let total = all_ticks - ignored;
+        let nonlib = total - section_ticks(&rows, Section::Libraries);
+        Self { options, rows, samples, all_ticks, gc_ticks, total, nonlib }
+    }
+
+    fn write(&self, out: &mut impl Write, label: &str) -> io::Result<()> {
+        let all = self.all_ticks;
+        let unaccounted = section_ticks(&self.rows, Section::Unaccounted);
+        let excluded = all - self.samples.ticks.len();
+        let counts = format!("{all} ticks, {unaccounted} unaccounted, {excluded} excluded");
+        writeln!(out, "Statistical profiling result from {}, ({counts}).", printable(label))?;
+        if all == 0 {
+            return Ok(());
+        }
+        if self.options.only_summary {
+            return self.summary(out);
+        }
+        self.flat(out, "Shared libraries", Section::Libraries)?;
+        self.flat(out, "JavaScript", Section::JavaScript)?;
+        self.flat(out, "C++", Section::Cpp)?;
+        self.summary(out)?;
+        self.entry_points(out)?;
+        self.bottom_up(out)
+    }
+
+    fn flat(&self, out: &mut impl Write, title: &str, section: Section) -> io::Result<()> {
+        flat_heading(out, title)?;
+        ranked(&self.rows, |row| if row.section == section { row.ticks } else { 0 })
+            .try_for_each(|(ticks, row)| self.flat_line(out, &row.name, ticks, section))
+    }
+
+    fn summary(&self, out: &mut impl Write) -> io::Result<()> {
+        let ticks = |section| section_ticks(&self.rows, section);
+        flat_heading(out, "Summary")?;
+        self.flat_line(out, "JavaScript", ticks(Section::JavaScript), Section::JavaScript)?;
+        self.flat_line(out, "C++", ticks(Section::Cpp), Section::Cpp)?;
+        self.flat_line(out, "GC", self.gc_ticks, Section::Cpp)?;
+        self.flat_line(out, "Shared libraries", ticks(Section::Libraries), Section::Libraries)?;
+        if ticks(Section::Unaccounted) > 0 && !self.options.ignore_unknown {
+            self.flat_line(out, "Unaccounted", ticks(Section::Unaccounted), Section::Unaccounted)?;
         }
         Ok(())
+    }
+
+    fn flat_line(&self, out: &mut impl Write, name: &str, ticks: usize, section: Section) -> io::Result<()> {
+        let nonlib = match section {
+            Section::JavaScript | Section::Cpp => share(ticks, self.nonlib),
+            Section::Libraries | Section::Unaccounted => String::new(),
+        };
+        writeln!(out, "  {ticks:5}  {}  {nonlib:6}  {name}", share(ticks, self.total))
     }
 
     fn entry_points(&self, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "\n [C++ entry points]:\n   ticks    cpp   total   name")?;
         let all = self.rows.iter().map(|row| row.entry_ticks).sum();
-        ranked(self.rows, |row| row.entry_ticks).try_for_each(|(ticks, row)| {
+        ranked(&self.rows, |row| row.entry_ticks).try_for_each(|(ticks, row)| {
             writeln!(out, "  {ticks:5}  {}  {}  {}", share(ticks, all), share(ticks, self.total), row.name)
         })
     }
 
-    fn bottom_up(&self, out: &mut impl Write, samples: &Samples, options: &ProcessOptions) -> io::Result<()> {
+    fn bottom_up(&self, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "\n [Bottom up (heavy) profile]:")?;
         writeln!(
             out,
@@ -188,22 +222,29 @@ impl Report<'_> {
         writeln!(out, "  Callers occupying less than 1.0% are not shown.\n\n   ticks parent  name")?;
         // Ties go by name, descending.
         let mut by_name: Vec<usize> = (0..self.rows.len()).collect();
-        by_name.sort_by_key(|index| std::cmp::Reverse(&self.rows[*index].name));
+        by_name.sort_by_key(|index| Reverse(&self.rows[*index].name));
         let mut ranks = vec![0; by_name.len()];
-        by_name.iter().enumerate().for_each(|(rank, index)| ranks[*index] = rank);
+        for (rank, index) in by_name.iter().enumerate() {
+            ranks[*index] = rank;
+        }
 
-        let pruning = Pruning { min_ticks: 1, max_depth: options.call_graph_size.saturating_add(1) };
-        let (mut shown_path, mut has_rows) = (vec![self.total], false);
-        for node in samples.merged_tree(true, pruning, |frame| ranks[frame.function], |_| 0) {
-            let (row, ticks) = (&self.rows[by_name[node.key]], node.ticks as usize);
+        let pruning = Pruning { max_depth: self.options.call_graph_size.saturating_add(1), ..Pruning::NONE };
+        let tree = self.samples.bottom_up_tree(pruning, |frame| ranks[frame.function], |_| 0);
+        // The total, then the ticks of each shown node on the way to this one.
+        let mut shown_path = vec![self.total];
+        let mut has_rows = false;
+        for node in tree.nodes {
+            let ticks = node.ticks as usize;
             shown_path.truncate(node.depth + 1);
             let Some(parent) = shown_path.get(node.depth).copied().filter(|parent| ticks * 100 >= *parent) else {
                 continue;
             };
-            if node.depth == 0 && std::mem::replace(&mut has_rows, true) {
+            if node.depth == 0 && has_rows {
                 writeln!(out)?;
             }
-            writeln!(out, "  {ticks:5}  {}  {}{}", share(ticks, parent), "  ".repeat(node.depth), row.name)?;
+            let name = &self.rows[by_name[node.key]].name;
+            writeln!(out, "  {ticks:5}  {}  {}{name}", share(ticks, parent), "  ".repeat(node.depth))?;
+            has_rows = true;
             shown_path.push(ticks);
         }
         writeln!(out)
