@@ -3,6 +3,7 @@
 mod judge;
 mod matching;
 mod noise;
+mod scripts;
 mod side;
 
 use serde::Serialize;
@@ -17,7 +18,7 @@ use side::Side;
 /// With fewer ticks than this on a side, nothing is called significant.
 pub const MIN_TICKS: u64 = 100;
 /// A function needs this share of a side's time, in percent, to fail a comparison.
-pub const MEANINGFUL_PCT: f64 = 5.0;
+const MEANINGFUL_PCT: f64 = 5.0;
 
 /// What changed between two sets of runs. Times are means over the recordings of a side.
 #[derive(Clone, Debug, Serialize)]
@@ -40,9 +41,9 @@ pub struct Comparison {
     /// By segment label; empty without marks.
     pub segments: Vec<(String, Change)>,
     /// Deopts, by function and reason, that are in every new recording and no base one.
-    pub new_deopts: Vec<Finding>,
+    pub new_deopts: Vec<NewDeopt>,
     /// Likewise, functions in a deopt loop.
-    pub new_loops: Vec<Finding>,
+    pub new_loops: Vec<FunctionPlace>,
 }
 
 /// What one side of a comparison consists of.
@@ -70,7 +71,8 @@ pub struct Change {
     /// The chance of such a difference if nothing had changed; `None` if it is too small to test.
     pub p_value: Option<f64>,
     /// With 95% confidence, the true change is no more than this below the one seen.
-    pub margin_ms: Option<f64>,
+    #[serde(skip)]
+    margin_ms: Option<f64>,
     /// Whether it stands out from the noise, allowing for all that was tested with it.
     pub significant: bool,
 }
@@ -95,6 +97,7 @@ impl Change {
 /// On which sides a function exists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Presence {
     /// On both.
     Both,
@@ -104,13 +107,24 @@ pub enum Presence {
     Vanished,
 }
 
+impl Presence {
+    /// `both`, `new` or `vanished`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Both => "both",
+            Self::New => "new",
+            Self::Vanished => "vanished",
+        }
+    }
+}
+
 /// A function's time before and after. For code that is not JavaScript, own time is its self time
 /// with no JavaScript on the stack.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct FunctionChange {
     /// The function, where it is now or, if it vanished, where it was.
-    pub function: Finding,
+    pub function: FunctionPlace,
     /// On which sides it exists.
     pub presence: Presence,
     /// Its own time.
@@ -119,10 +133,10 @@ pub struct FunctionChange {
     pub total: Change,
 }
 
-/// A function or a place in one.
+/// A function's name, with its start or another place in it.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Finding {
+pub struct FunctionPlace {
     /// The function's name.
     pub name: String,
     /// The script.
@@ -131,8 +145,16 @@ pub struct Finding {
     pub line: Option<u32>,
     /// The column.
     pub col: Option<u32>,
-    /// For a deopt, its reason.
-    pub reason: Option<String>,
+}
+
+/// A function's deopts for a reason that it did not have before.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct NewDeopt {
+    /// Where one of them happened.
+    pub place: FunctionPlace,
+    /// V8's reason.
+    pub reason: String,
 }
 
 impl Comparison {
@@ -141,7 +163,7 @@ impl Comparison {
         self.base.ticks.min(self.new.ticks) >= MIN_TICKS
     }
 
-    /// The functions with a meaningful share that are significantly slower by more than `pct` percent.
+    /// The functions with at least 5% of the time that are significantly slower by more than `pct` percent.
     /// A new one counts only if it adds that much to the total: it may just have been renamed.
     pub fn regressions(&self, pct: f64) -> impl Iterator<Item = &FunctionChange> {
         self.functions.iter().filter(move |row| {

@@ -43,7 +43,8 @@ impl Series<'_> {
 
 /// The variance between recordings beyond sampling error, relative to the squared mean.
 pub(super) fn common_noise<'a>(all: impl Iterator<Item = Series<'a>>) -> f64 {
-    let (mut excess, mut weight) = (0.0, 0.0);
+    let mut excess = 0.0;
+    let mut weight = 0.0;
     for series in all.filter(|series| series.count() > 1.0 && series.mean() > 0.0) {
         // Each series counts by its time, since small ones show mostly sampling error.
         excess += (series.squares() - (series.count() - 1.0) * series.sampling_variance()) / series.mean();
@@ -52,9 +53,15 @@ pub(super) fn common_noise<'a>(all: impl Iterator<Item = Series<'a>>) -> f64 {
     if weight > 0.0 { (excess / weight).max(0.0) } else { 0.0 }
 }
 
-/// The chance of so large a difference between two sides that are really alike, and by how much
-/// the true difference may fall short of the one seen.
-pub(super) fn test(sides: [Series<'_>; 2], common_noise: f64) -> Option<(f64, f64)> {
+pub(super) struct Outcome {
+    /// The chance of so large a difference between two sides that are really alike.
+    pub p_value: f64,
+    /// By how much the true difference may fall short of the one seen.
+    pub margin_ms: f64,
+}
+
+/// A two-sided t test of the means.
+pub(super) fn test(sides: [Series<'_>; 2], common_noise: f64) -> Option<Outcome> {
     let freedom: f64 = sides.iter().map(|side| side.count() - 1.0).sum();
     let observed: f64 = sides.iter().map(|side| side.squares() / side.expected_variance(common_noise)).sum();
     let scale = (PRIOR_FREEDOM + observed) / (PRIOR_FREEDOM + freedom);
@@ -65,19 +72,15 @@ pub(super) fn test(sides: [Series<'_>; 2], common_noise: f64) -> Option<(f64, f6
     // Sampling error alone is known, not estimated, which is as good as very many recordings.
     let freedom = if freedom > 0.0 { PRIOR_FREEDOM + freedom } else { 1000.0 };
     let distribution = StudentsT::new(0.0, 1.0, freedom).ok().filter(|_| t.is_finite())?;
-    Some((2.0 * distribution.sf(t), error * distribution.inverse_cdf(CONFIDENCE)))
+    Some(Outcome { p_value: 2.0 * distribution.sf(t), margin_ms: error * distribution.inverse_cdf(CONFIDENCE) })
 }
 
-/// Which of many tests are significant, by Holm's method. `None` stands for one not made.
-pub(super) fn significant(p_values: &[Option<f64>]) -> Vec<bool> {
-    let mut tested: Vec<(f64, usize)> =
-        p_values.iter().zip(0..).filter_map(|(p, index)| Some(((*p)?, index))).collect();
-    tested.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut verdicts = vec![false; p_values.len()];
-    for (_, (_, index)) in
-        tested.iter().enumerate().take_while(|(rank, (p, _))| *p * (tested.len() - rank) as f64 <= ALPHA)
-    {
-        verdicts[*index] = true;
-    }
-    verdicts
+/// The indexes of those of many tests that are significant, by Holm's method. `None` stands for one not made.
+pub(super) fn significant(p_values: &[Option<f64>]) -> Vec<usize> {
+    let mut tested: Vec<(usize, f64)> =
+        p_values.iter().enumerate().filter_map(|(index, p)| Some((index, (*p)?))).collect();
+    tested.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+    let remaining_tests = (1..=tested.len()).rev();
+    let passed = tested.iter().zip(remaining_tests).take_while(|((_, p), remaining)| p * *remaining as f64 <= ALPHA);
+    passed.map(|((index, _), _)| *index).collect()
 }
