@@ -127,10 +127,14 @@ fn executions_that_got_the_same_pid_are_repeats() {
 }
 
 #[test]
-fn too_few_ticks_are_not_judged() {
-    let folder = store(&[("base", "a.log", two_functions(5, 5)), ("new", "b.log", two_functions(80, 5))]);
-    let (code, text) = gate(&folder, &["--fail-over", "10"]);
-    assert!(code == 0 && text.contains("Too few ticks to judge"), "{text}");
+fn too_few_ticks_neither_pass_the_gate_nor_count_as_noise() {
+    let folder = store(&[("base", "a.log", two_functions(45, 5)), ("new", "b.log", two_functions(4995, 5))]);
+    let (code, text) = gate(&folder, &[]);
+    assert!(code == 0 && text.contains("(+9900.0%), not judged.") && text.contains("Too few ticks"), "{text}");
+    for format in ["table", "json"] {
+        let (code, text) = gate(&folder, &["--fail-over", "10", "--format", format]);
+        assert!(code == 1 && text.contains("--fail-over cannot be judged"), "{text}");
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use clap::Args;
-use v8prof::diff::Comparison;
+use v8prof::diff::{Comparison, MIN_TICKS};
 
 use super::words::{from_to, name_and_location};
 
@@ -46,6 +46,9 @@ impl Gate {
 
     /// A threshold that cannot be judged must not pass for one that was met.
     pub fn check_judged(&self, comparison: &Comparison) -> Result<()> {
+        if self.fail_over.is_some() && !comparison.can_judge() {
+            bail!("--fail-over cannot be judged: a side has fewer than {MIN_TICKS} ticks; record for longer");
+        }
         if self.fail_on_deopt_loop && !(comparison.base.deopts_logged && comparison.new.deopts_logged) {
             bail!(
                 "deopt loops cannot be judged: not every run recorded deopts; add --log-deopt, or use `v8prof record`"

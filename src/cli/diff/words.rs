@@ -10,7 +10,11 @@ const MIN_WAITING_PCT: f64 = 1.0;
 /// What was compared, and how the total changed.
 pub fn summary(comparison: &Comparison) -> Vec<String> {
     let Comparison { base, new, total, waiting, .. } = comparison;
-    let verdict = if total.significant { "significant" } else { "within the noise" };
+    let verdict = match (comparison.can_judge(), total.significant) {
+        (false, _) => "not judged",
+        (true, true) => "significant",
+        (true, false) => "within the noise",
+    };
     let mut lines = vec![
         format!("Before: {}. After: {}.", consists_of(base), consists_of(new)),
         format!("Total: {}, {verdict}.", from_to(total)),
