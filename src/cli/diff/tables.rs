@@ -19,8 +19,8 @@ fn is_significant(change: &Change) -> Value<'static> {
     if change.significant { "yes" } else { "no" }.into()
 }
 
-/// For reading.
-pub fn functions<'r>(rows: impl IntoIterator<Item = &'r FunctionChange>) -> Table {
+/// For reading. A narrow terminal does without some figures, so that names and locations stay on one line.
+pub fn functions<'r>(rows: impl IntoIterator<Item = &'r FunctionChange>, terminal_width: Option<usize>) -> Table {
     let columns: [Column<'_, FunctionChange>; _] = [
         ("name", |row| row.function.name.clone().into()),
         ("base_ms", |row| row.own.base_ms.into()),
@@ -32,7 +32,12 @@ pub fn functions<'r>(rows: impl IntoIterator<Item = &'r FunctionChange>) -> Tabl
         ("new_total_ms", |row| row.total.new_ms.into()),
         ("location", |row| location(&row.function).into()),
     ];
-    table(&columns, rows)
+    let left_out: &[&str] = match terminal_width {
+        Some(..100) => &["change_ms", "base_total_ms", "new_total_ms"],
+        Some(100..120) => &["base_total_ms", "new_total_ms"],
+        _ => &[],
+    };
+    table(&columns.into_iter().filter(|(name, _)| !left_out.contains(name)).collect::<Vec<_>>(), rows)
 }
 
 /// For other programs.
