@@ -26,6 +26,7 @@ impl<'a> Folder<'a> {
     }
 
     pub fn write_csv(&self, scope: &Scope<'_>, options: &OutputOptions) -> Result<()> {
+        self.check_no_file_would_go_stale(scope)?;
         for sheet in export::sheets().filter(|sheet| sheet.fits(scope)) {
             let mut out = self.create(&self.csv_path(sheet))?;
             sheet.write(scope, &mut *output::writer(&mut out, options))?;
@@ -50,6 +51,19 @@ impl<'a> Folder<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The file of a sheet that is left out would pass for a part of this export.
+    fn check_no_file_would_go_stale(&self, scope: &Scope<'_>) -> Result<()> {
+        let mut left_out = export::sheets().filter(|sheet| !sheet.fits(scope)).map(|sheet| self.csv_path(sheet));
+        match left_out.find(|path| path.exists()) {
+            Some(path) => Err(usage(format!(
+                "will not mix two selections: {} is already there, and these filters cannot apply to it; \
+                 choose another -o, or empty the folder",
+                path.display()
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn csv_path(&self, sheet: Sheet) -> PathBuf {
