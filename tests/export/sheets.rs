@@ -70,6 +70,21 @@ fn an_export_that_replaces_every_file_may_reuse_the_folder() {
 }
 
 #[test]
+fn function_picks_the_rows_of_sheets_as_it_does_in_report() {
+    let folder = Folder::sample();
+    folder.run(&["export", "csv", "-o", "out", "--function", "render"]);
+    for view in ["function_ticks", "call_edges", "deopt_sites"] {
+        let report = folder.run(&["report", view, "--function", "render", "--format", "csv"]);
+        assert_eq!(folder.text(&format!("out/{view}.csv")), report);
+    }
+    folder.run(&["export", "xlsx", "-o", "out.xlsx", "--function", "render"]);
+    let workbook = folder.bytes("out.xlsx");
+    assert!(unzip(&workbook, "xl/workbook.xml").contains(r#"name="deopt_sites""#));
+    let function_ticks = unzip(&workbook, "xl/worksheets/sheet1.xml");
+    assert!(function_ticks.contains("<t>render</t>") && !function_ticks.contains("ArrayJoin"), "{function_ticks}");
+}
+
+#[test]
 fn a_folder_needs_a_name() {
     assert!(Folder::sample().refused(2, &["export", "csv"]).contains("-o DIR"));
 }

@@ -91,7 +91,7 @@ impl Export {
     pub fn run(self, db: &Path) -> Result<()> {
         self.check_flags()?;
         let mut store = super::open(db)?;
-        let selection = self.selection.ticks();
+        let selection = if self.format.has_sheets() { self.selection.rows() } else { self.selection.ticks() };
         mention_other_runs(&store.select(&selection)?, !self.format.has_sheets())?;
 
         let mut flame = FlameOptions::default();
