@@ -8,6 +8,7 @@ mod pictures;
 mod process;
 mod readers;
 mod sheets;
+mod tree;
 mod viewers;
 
 use std::collections::BTreeMap;

@@ -54,7 +54,7 @@ fn a_filter_leaves_out_the_files_that_it_cannot_apply_to() {
 #[test]
 fn a_filtered_export_is_not_mixed_with_an_earlier_full_one() {
     let folder = Folder::sample();
-    folder.run(&["export", "csv", "-o", "out"]);
+    folder.run(&["export", "csv", "-o", "out", "--raw"]);
     let said = folder.refused(2, &["export", "csv", "-o", "out", "--segment", "load"]);
     assert!(said.contains("runs.csv") && said.contains("another -o"), "{said}");
     assert_eq!(self_ticks_in(&folder.bytes("out/function_ticks.csv"), b','), self_ticks());
@@ -64,7 +64,7 @@ fn a_filtered_export_is_not_mixed_with_an_earlier_full_one() {
 fn an_export_that_replaces_every_file_may_reuse_the_folder() {
     let folder = Folder::sample();
     for flags in [&["--segment", "load"][..], &["--segment", "draw"], &[]] {
-        folder.run(&[&["export", "csv", "-o", "out"], flags].concat());
+        folder.run(&[&["export", "csv", "-o", "out", "--raw"], flags].concat());
     }
     assert_eq!(self_ticks_in(&folder.bytes("out/function_ticks.csv"), b','), self_ticks());
 }
