@@ -45,10 +45,19 @@ fn the_flags_do_what_theirs_do() {
 }
 
 #[test]
-fn their_other_flags_are_refused_by_name() {
+fn their_other_flags_are_refused_with_what_to_do_instead() {
     let folder = Folder::holding(sample_log().text);
-    for flag in ["--separate-ic", "--distortion", "--source-map", "--timed-range", "--mac", "--nm", "--target"] {
-        assert!(folder.refused(2, &["process", flag, "v8.log"]).contains(flag));
+    let cases: [(&[&str], &str, &str); 6] = [
+        (&["--mac"], "--mac", "leave it out"),
+        (&["--nm=/bin/nm"], "--nm", "leave it out"),
+        (&["--target", "root"], "--target", "--symbols DIR"),
+        (&["--source-map=app.js.map"], "--source-map", "v8prof import"),
+        (&["--timed-range"], "--timed-range", "--segment"),
+        (&["--separate-ic=false"], "--separate-ic", "no equivalent"),
+    ];
+    for (arguments, flag, advice) in cases {
+        let said = folder.refused(2, &[&["process"], arguments, &["v8.log"]].concat());
+        assert!(said.contains(flag) && said.contains(advice), "{said}");
     }
 }
 

@@ -1,5 +1,7 @@
 //! `process`.
 
+mod unsupported;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -11,6 +13,7 @@ use super::batch::{read_log, warn_of_notes};
 use super::destination::Destination;
 use super::import::folder;
 use super::interrupt;
+use unsupported::UnsupportedFlags;
 
 /// Print what `node --prof-process` would, with every tick named; no store is left behind
 #[derive(Args)]
@@ -58,29 +61,77 @@ pub struct Process {
     /// A folder with the recording machine's node binary, libraries or debug files
     #[arg(long, value_name = "DIR", value_parser = folder)]
     symbols: Vec<PathBuf>,
+    #[command(flatten)]
+    _unsupported: UnsupportedFlags,
 }
 
-type Range = (Option<f64>, Option<f64>);
+#[derive(Clone, Copy, Default)]
+struct Range {
+    start_ms: Option<f64>,
+    end_ms: Option<f64>,
+}
 
 fn range(text: &str) -> Result<Range, &'static str> {
-    let end = |text: &str| if matches!(text, "" | "auto") { Some(None) } else { text.parse().ok().map(Some) };
-    text.split_once(',')
-        .and_then(|(start, stop)| end(start).zip(end(stop)))
-        .ok_or("expected START,END in milliseconds, such as 100,auto")
+    const EXPECTED: &str = "expected START,END in milliseconds, such as 100,auto";
+    let time = |text: &str| match text {
+        "" | "auto" => Ok(None),
+        _ => text.parse().map(Some).map_err(|_| EXPECTED),
+    };
+    let (start, end) = text.split_once(',').ok_or(EXPECTED)?;
+    Ok(Range { start_ms: time(start)?, end_ms: time(end)? })
 }
 
 impl Process {
     pub fn run(self) -> Result<()> {
+        let mut store = self.import()?;
+        let scope = store.select(&self.selection())?;
+        let mut out = Destination::open(None, &[])?;
+        if self.preprocess {
+            preprocess_json(&scope, &mut out)?;
+        } else {
+            process_text(&scope, &self.text_options(), &mut out)?;
+        }
+        out.commit()
+    }
+
+    fn import(&self) -> Result<Store> {
         let mut options = ImportOptions::default();
-        // Scripts that read this output know the generated names.
-        (options.no_source, options.no_source_maps) = (true, true);
-        (options.symbol_folders, options.cancel) = (self.symbols, interrupt::flag());
         options.label = Some(self.log.to_string_lossy().into());
+        options.no_source = true;
+        // Scripts that read this output know the generated names.
+        options.no_source_maps = true;
+        options.symbol_folders = self.symbols.clone();
+        options.cancel = interrupt::flag();
         let log = read_log(&self.log, &options)?;
         let name = log.name().to_owned();
         let mut store = Store::open_in_memory()?;
-        store.add(log, None)?.iter().for_each(|run| warn_of_notes(run, &name));
+        for run in store.add(log, None)? {
+            warn_of_notes(&run, &name);
+        }
+        Ok(store)
+    }
 
+    fn selection(&self) -> Selection {
+        let range = self.range.unwrap_or_default();
+        let mut selection = Selection::default();
+        selection.from_ms = range.start_ms;
+        // Their range includes its last microsecond.
+        selection.to_ms = range.end_ms.map(|end| end + 0.001);
+        // The text needs the other states' ticks too, to count them as excluded.
+        selection.state = self.state().filter(|_| self.preprocess);
+        selection
+    }
+
+    fn text_options(&self) -> ProcessOptions {
+        let mut options = ProcessOptions::default();
+        options.state = self.state();
+        options.ignore_unknown = self.ignore_unknown;
+        options.call_graph_size = self.call_graph_size;
+        options.only_summary = self.only_summary;
+        options
+    }
+
+    fn state(&self) -> Option<VmState> {
         let states = [
             (self.js, VmState::Js),
             (self.gc, VmState::Gc),
@@ -90,18 +141,6 @@ impl Process {
             (self.other, VmState::Other),
             (self.external, VmState::External),
         ];
-        let mut text = ProcessOptions::default();
-        text.state = states.into_iter().find_map(|(is_chosen, state)| is_chosen.then_some(state));
-        (text.ignore_unknown, text.call_graph_size, text.only_summary) =
-            (self.ignore_unknown, self.call_graph_size, self.only_summary);
-        let mut selection = Selection::default();
-        let (start, end) = self.range.unwrap_or_default();
-        // Their range includes its last microsecond.
-        (selection.from_ms, selection.to_ms) = (start, end.map(|end| end + 0.001));
-        selection.state = text.state.filter(|_| self.preprocess);
-
-        let (scope, mut out) = (store.select(&selection)?, Destination::open(None, &[])?);
-        if self.preprocess { preprocess_json(&scope, &mut out) } else { process_text(&scope, &text, &mut out) }?;
-        out.commit()
+        states.into_iter().find_map(|(is_chosen, state)| is_chosen.then_some(state))
     }
 }
