@@ -52,7 +52,8 @@ impl Sheet {
         let rows = match name {
             "runs" => format!("runs AS t WHERE id IN ({runs})"),
             "stacks" => format!(
-                "runs AS r CROSS JOIN stacks AS t ON t.id BETWEEN first_stack_id AND last_stack_id WHERE r.id IN ({runs})"
+                "runs AS r CROSS JOIN stacks AS t ON t.id BETWEEN first_stack_id AND last_stack_id
+                 WHERE r.id IN ({runs})"
             ),
             "inlinings" => {
                 format!("code_objects AS c JOIN inlinings AS t ON t.code_id = c.id WHERE c.run_id IN ({runs})")

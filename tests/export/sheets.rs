@@ -85,6 +85,16 @@ fn function_picks_the_rows_of_sheets_as_it_does_in_report() {
 }
 
 #[test]
+fn the_library_does_not_ignore_a_filter_on_a_table() {
+    let mut store = crate::sample_log().import();
+    let mut selection = v8prof::Selection::default();
+    selection.segment = Some("load".into());
+    let ticks = v8prof::export::sheets().find(|sheet| sheet.name() == "ticks").unwrap();
+    let outcome = ticks.write(&store.select(&selection).unwrap(), &mut v8prof::Table::default());
+    assert!(matches!(outcome, Err(v8prof::Error::Usage(_))), "{outcome:?}");
+}
+
+#[test]
 fn a_folder_needs_a_name() {
     assert!(Folder::sample().refused(2, &["export", "csv"]).contains("-o DIR"));
 }

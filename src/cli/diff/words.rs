@@ -31,11 +31,14 @@ pub fn caveat(comparison: &Comparison) -> Option<String> {
     if !comparison.can_judge() {
         let counts = format!("{} before and {} after", base.ticks, new.ticks);
         return Some(format!(
-            "Too few ticks to judge: {counts}, where each side needs {MIN_TICKS}. Record for longer, or with --interval 100."
+            "Too few ticks to judge: {counts}, where each side needs {MIN_TICKS}. \
+             Record for longer, or with --interval 100."
         ));
     }
     (base.recordings == 1 && new.recordings == 1).then(|| {
-        "With one run a side only the sampling error is known, which understates the noise; use `record --repeat 3`.".into()
+        "With one run a side only the sampling error is known, which understates the noise; \
+         use `record --repeat 3`."
+            .into()
     })
 }
 

@@ -100,7 +100,7 @@ enum Ties {
 }
 
 impl<'a> Pairing<'a> {
-    /// Pairs the functions of one script, from the surest evidence to the weakest. What is paired anchors its neighbours.
+    /// Pairs one script's functions, from the surest evidence to the weakest. What is paired anchors its neighbours.
     fn pair_functions(&mut self, members: [&[usize]; 2]) {
         // The script's own code.
         self.pass(members, Ties::PairInOrder, |f| f.function.is_top_level().then_some(()));
