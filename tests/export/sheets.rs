@@ -52,6 +52,49 @@ fn a_filter_leaves_out_the_files_that_it_cannot_apply_to() {
 }
 
 #[test]
+fn a_filtered_export_is_not_mixed_with_an_earlier_full_one() {
+    let folder = Folder::sample();
+    folder.run(&["export", "csv", "-o", "out", "--raw"]);
+    let said = folder.refused(2, &["export", "csv", "-o", "out", "--segment", "load"]);
+    assert!(said.contains("runs.csv") && said.contains("another -o"), "{said}");
+    assert_eq!(self_ticks_in(&folder.bytes("out/function_ticks.csv"), b','), self_ticks());
+}
+
+#[test]
+fn an_export_that_replaces_every_file_may_reuse_the_folder() {
+    let folder = Folder::sample();
+    for flags in [&["--segment", "load"][..], &["--segment", "draw"], &[]] {
+        folder.run(&[&["export", "csv", "-o", "out", "--raw"], flags].concat());
+    }
+    assert_eq!(self_ticks_in(&folder.bytes("out/function_ticks.csv"), b','), self_ticks());
+}
+
+#[test]
+fn function_picks_the_rows_of_sheets_as_it_does_in_report() {
+    let folder = Folder::sample();
+    folder.run(&["export", "csv", "-o", "out", "--function", "render"]);
+    for view in ["function_ticks", "call_edges", "deopt_sites"] {
+        let report = folder.run(&["report", view, "--function", "render", "--format", "csv"]);
+        assert_eq!(folder.text(&format!("out/{view}.csv")), report);
+    }
+    folder.run(&["export", "xlsx", "-o", "out.xlsx", "--function", "render"]);
+    let workbook = folder.bytes("out.xlsx");
+    assert!(unzip(&workbook, "xl/workbook.xml").contains(r#"name="deopt_sites""#));
+    let function_ticks = unzip(&workbook, "xl/worksheets/sheet1.xml");
+    assert!(function_ticks.contains("<t>render</t>") && !function_ticks.contains("ArrayJoin"), "{function_ticks}");
+}
+
+#[test]
+fn the_library_does_not_ignore_a_filter_on_a_table() {
+    let mut store = crate::sample_log().import();
+    let mut selection = v8prof::Selection::default();
+    selection.segment = Some("load".into());
+    let ticks = v8prof::export::sheets().find(|sheet| sheet.name() == "ticks").unwrap();
+    let outcome = ticks.write(&store.select(&selection).unwrap(), &mut v8prof::Table::default());
+    assert!(matches!(outcome, Err(v8prof::Error::Usage(_))), "{outcome:?}");
+}
+
+#[test]
 fn a_folder_needs_a_name() {
     assert!(Folder::sample().refused(2, &["export", "csv"]).contains("-o DIR"));
 }
