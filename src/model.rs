@@ -74,6 +74,13 @@ ids! {
     LoggedFunctionId,
 }
 
+/// The name of a function that has none.
+pub(crate) const ANONYMOUS: &str = "(anonymous)";
+/// The name of a script that has none.
+pub(crate) const EVAL: &str = "(eval)";
+/// The label of the segment before the first mark.
+pub(crate) const FIRST_SEGMENT: &str = "(start)";
+
 /// Defines an enum whose variants are stored as fixed words.
 macro_rules! words {
     ($(#[$doc:meta])* $vis:vis $name:ident { $($variant:ident = $word:literal,)* }) => {

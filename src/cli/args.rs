@@ -32,7 +32,7 @@ pub struct SelectionArgs {
     /// Only ticks in this VM state: js, gc, compiler…
     #[arg(long, value_parser = |text: &str| text.to_lowercase().parse::<VmState>())]
     state: Option<VmState>,
-    /// In a view, only rows of functions with this text in their name; elsewhere, only ticks with one on the stack
+    /// In a view or sheet, only rows of functions with this text in their name; elsewhere, only ticks with one on the stack
     #[arg(long, value_name = "TEXT")]
     function: Option<String>,
 }

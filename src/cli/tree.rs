@@ -99,7 +99,7 @@ impl Tree {
             Ok(true)
         })?;
 
-        let mut page = Page::new();
+        let mut page = destination.page();
         for nodes in nodes.chunk_by(|a, b| a.run == b.run) {
             let title = if self.bottom_up { "function, then its callers" } else { "function, then what it calls" };
             let run = if scope.runs().len() > 1 { format!(" (run {})", nodes[0].run) } else { String::new() };

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use serde_json::json;
 
 use crate::error::Result;
-use crate::model::{Category, Id, StackId};
+use crate::model::{ANONYMOUS, Category, Id, StackId};
 use crate::report::{FunctionInfo, Scope};
 use crate::samples::{Forest, Frame, Frames, Samples};
 
@@ -21,7 +21,7 @@ fn node_id(node: StackId) -> usize {
 fn function_fields(function: &FunctionInfo, script_id: usize) -> String {
     let name = match (function.category, &*function.name) {
         (Category::RegExp, pattern) => format!("RegExp: {pattern}"),
-        (Category::Js, "(anonymous)") => String::new(),
+        (Category::Js, ANONYMOUS) => String::new(),
         (_, name) => name.into(),
     };
     let from_zero = |number: Option<u32>| number.map_or(-1, |number| i64::from(number) - 1);

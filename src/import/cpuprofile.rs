@@ -11,7 +11,7 @@ use super::draft::{Draft, Parts, TickRow};
 use super::notes::Notes;
 use super::rows::{Bailout, Function, Functions, Lines, Place, Profile, RunInfo, Scripts, Timeline};
 use crate::error::Result;
-use crate::model::{Category, FrameId, FunctionId, LineId, Position, StackId, VmState};
+use crate::model::{Category, EVAL, FrameId, FunctionId, LineId, Position, StackId, VmState};
 use crate::samples::{Forest, Frame, Frames, Sample, Samples};
 
 const MAX_BYTES: u64 = 2 << 30;
@@ -204,7 +204,7 @@ impl Builder {
         let (category, name) = match name {
             _ if url.starts_with("wasm://") => (Category::Wasm, name),
             _ if !url.is_empty() || position.is_some() => {
-                let script = self.scripts.named(if url.is_empty() { "(eval)" } else { url }, &mut self.notes);
+                let script = self.scripts.named(if url.is_empty() { EVAL } else { url }, &mut self.notes);
                 return self.functions.intern(Function::in_script(name, script, position, &mut self.scripts));
             }
             "(idle)" => (Category::Wait, name),

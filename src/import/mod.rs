@@ -78,6 +78,6 @@ impl Store {
     /// Stores a log, in one transaction. `batch_mate` is a run that it arrived with; of such a batch,
     /// reports default to the busiest run.
     pub fn add(&mut self, log: Log, batch_mate: Option<RunId>) -> Result<Vec<Imported>> {
-        self.named(write::add(&self.connection, log.drafts, batch_mate, &log.options))
+        self.with_path(write::add(&self.connection, log.drafts, batch_mate, &log.options))
     }
 }

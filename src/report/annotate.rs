@@ -36,7 +36,7 @@ impl Scope<'_> {
         let sql = "SELECT f.end_line, s.source_id FROM functions AS f LEFT JOIN scripts AS s ON s.id = f.script_id WHERE f.id = ?";
         let row =
             self.store.connection.query_row(sql, [function_id], |row| Ok((row.get(0)?, row.get::<_, Option<i64>>(1)?)));
-        let (last, source_id) = self.store.named(row)?;
+        let (last, source_id) = self.store.with_path(row)?;
         let text = match self.sources.borrow_mut().entry(source_id) {
             Entry::Occupied(entry) => entry.get().clone(),
             Entry::Vacant(entry) => {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::Scope;
 use crate::error::{Error, Result};
-use crate::model::{Category, RunId, Tier};
+use crate::model::{ANONYMOUS, Category, RunId, Tier};
 
 #[derive(Clone, Deserialize)]
 pub(crate) struct FunctionInfo {
@@ -20,7 +20,7 @@ pub(crate) struct FunctionInfo {
 
 impl FunctionInfo {
     pub fn is_anonymous(&self) -> bool {
-        self.name == "(anonymous)"
+        self.name == ANONYMOUS
     }
 }
 

@@ -37,7 +37,7 @@ impl Store {
     /// Narrows the store down for reports. Nothing in the file changes.
     pub fn select(&mut self, selection: &Selection) -> Result<Scope<'_>> {
         selection.check()?;
-        self.named(self.connection.execute_batch("SAVEPOINT scope"))?;
+        self.with_path(self.connection.execute_batch("SAVEPOINT scope"))?;
         let mut scope = Scope {
             store: self,
             selection: selection.clone(),
@@ -51,7 +51,7 @@ impl Store {
         if selection.run == RunChoice::Newest {
             scope.companions = scope.runs.split_off(1);
         }
-        scope.store.named(scope.choose_window())?;
+        scope.store.with_path(scope.choose_window())?;
         scope.check_focus()?;
         Ok(scope)
     }
@@ -163,7 +163,7 @@ impl Scope<'_> {
 
     fn load_selected_ticks(&self, run: RunId) -> Result<(Samples, FirstIds)> {
         let (mut samples, ids) =
-            self.store.named(store::load_samples(&self.store.connection, run, &self.tick_condition()))?;
+            self.store.with_path(store::load_samples(&self.store.connection, run, &self.tick_condition()))?;
         let Some(text) = &self.selection.focus else { return Ok((samples, ids)) };
         let sql = "SELECT _contains(name, ?) FROM functions WHERE run_id = ? ORDER BY id";
         let is_wanted: Vec<bool> = self.store.column(sql, &[text, &run.0])?;
@@ -264,21 +264,21 @@ impl Scope<'_> {
     }
 
     pub(crate) fn stream(&self, sql: &str, parameters: &[&dyn ToSql], sink: &mut dyn RowSink) -> Result<()> {
-        self.store.named(self.count_selection())?;
+        self.store.with_path(self.count_selection())?;
         self.store.stream(sql, parameters, sink)
     }
 
     /// A view's rows, in its own order.
     pub fn report<T: Report>(&self) -> Result<Vec<T>> {
         let sql = self.view_query(T::VIEW, None)?;
-        self.store.named(self.count_selection())?;
+        self.store.with_path(self.count_selection())?;
         self.store.rows(&sql, &self.function_parameter())
     }
 
     /// The rows of your own query over the selected views, as structs with the columns' names.
     /// `?1` is the main run; `parameters` follow from `?2`.
     pub fn query<T: DeserializeOwned>(&self, sql: &str, parameters: &[Value<'_>]) -> Result<Vec<T>> {
-        self.store.named(self.count_selection())?;
+        self.store.with_path(self.count_selection())?;
         let run = Value::from(self.main_run().0);
         let parameters: Vec<_> = [&run].into_iter().chain(parameters).map(|value| value as &dyn ToSql).collect();
         self.store.rows(sql, &parameters)

@@ -67,12 +67,12 @@ impl Store {
                     .is_some_and(|error| error.extended_code.get() == ffi::SQLITE_READONLY_ROLLBACK) =>
             {
                 let writer = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-                writer.named(schema::version(&writer.connection, path))?;
+                writer.with_path(schema::version(&writer.connection, path))?;
                 return Self::open_read_only(path);
             }
-            Err(error) => return store.named(Err(error)),
+            Err(error) => return store.with_path(Err(error)),
         }
-        store.named(schema::shadow_outdated_views(&store.connection))?;
+        store.with_path(schema::shadow_outdated_views(&store.connection))?;
         Ok(store)
     }
 
@@ -88,9 +88,9 @@ impl Store {
 
     fn new(connection: Connection, path: &Path) -> Result<Self> {
         let store = Self { connection, path: path.into() };
-        store.named(query::add_contains_function(&store.connection))?;
-        store.named(store.connection.busy_timeout(LOCK_TIMEOUT))?;
-        store.named(store.connection.pragma_update(None, "trusted_schema", false))?;
+        store.with_path(query::add_contains_function(&store.connection))?;
+        store.with_path(store.connection.busy_timeout(LOCK_TIMEOUT))?;
+        store.with_path(store.connection.pragma_update(None, "trusted_schema", false))?;
         Ok(store)
     }
 
@@ -104,7 +104,7 @@ impl Store {
             self.connection.execute_batch("PRAGMA secure_delete = ON")?;
             schema::upgrade(&mut self.connection, &self.path, crate::catalog::MIGRATIONS)
         })();
-        self.named(prepared)?;
+        self.with_path(prepared)?;
         Ok(self)
     }
 
@@ -117,11 +117,11 @@ impl Store {
     pub fn cancel_on(&mut self, flag: Arc<AtomicBool>) -> Result<()> {
         let handler = move || flag.load(Ordering::Relaxed);
         let installed = self.connection.progress_handler(STEPS_BETWEEN_CANCEL_CHECKS, Some(handler));
-        self.named(installed)
+        self.with_path(installed)
     }
 
     /// Puts this store's path into an error, and SQLite's commonest faults into plain words.
-    pub(crate) fn named<T>(&self, result: Result<T, impl Into<Error>>) -> Result<T> {
+    pub(crate) fn with_path<T>(&self, result: Result<T, impl Into<Error>>) -> Result<T> {
         result.map_err(|error| {
             let path = self.path.clone();
             match error.into() {
@@ -157,7 +157,7 @@ impl From<rusqlite::Error> for Error {
     }
 }
 
-/// The path is filled in by [`Store::named`].
+/// The path is filled in by [`Store::with_path`].
 pub(crate) fn corrupt(cause: impl Into<String>) -> Error {
     Error::Corrupt { path: PathBuf::new(), cause: cause.into() }
 }

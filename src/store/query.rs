@@ -56,7 +56,7 @@ impl Store {
         self.connection.authorizer(Some(allow_reading))?;
         let outcome = self.query_guarded(sql, parameters, sink).map_err(as_query_fault);
         self.connection.authorizer(None::<fn(AuthContext<'_>) -> Authorization>)?;
-        self.named(outcome)
+        self.with_path(outcome)
     }
 
     fn query_guarded(&self, sql: &str, parameters: &[(&str, Value<'_>)], sink: &mut dyn RowSink) -> Result<()> {
@@ -88,7 +88,7 @@ impl Store {
 
     /// Streams one of our own queries.
     pub(crate) fn stream(&self, sql: &str, parameters: &[&dyn ToSql], sink: &mut dyn RowSink) -> Result<()> {
-        self.named((|| {
+        self.with_path((|| {
             let mut statement = self.connection.prepare(sql)?;
             for (index, value) in parameters.iter().enumerate().take(statement.parameter_count()) {
                 statement.raw_bind_parameter(index + 1, value)?;
@@ -103,7 +103,7 @@ impl Store {
         match self.stream(sql, parameters, &mut sink) {
             // Our own structs fit our own queries, unless the store was tampered with.
             Err(Error::Output(cause)) if type_name::<T>().starts_with("v8prof::") => {
-                self.named(Err(corrupt(cause.to_string())))
+                self.with_path(Err(corrupt(cause.to_string())))
             }
             Err(Error::Output(cause)) => Err(refusal(format!("the rows do not fit {}: {cause}", type_name::<T>()))),
             outcome => outcome.map(|()| sink.rows),
@@ -112,7 +112,7 @@ impl Store {
 
     /// The first column of one of our own queries.
     pub(crate) fn column<T: rusqlite::types::FromSql>(&self, sql: &str, parameters: &[&dyn ToSql]) -> Result<Vec<T>> {
-        self.named(
+        self.with_path(
             self.connection.prepare(sql).and_then(|mut query| query.query_map(parameters, |row| row.get(0))?.collect()),
         )
     }

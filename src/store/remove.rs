@@ -26,7 +26,7 @@ const TABLES_WITH_RUN_ID: [&str; 14] = [
 impl Store {
     /// Deletes runs, all or none, with the source text that no other run shares.
     pub fn remove(&mut self, runs: &[RunId]) -> Result<()> {
-        self.named((|| {
+        self.with_path((|| {
             let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
             for run in runs {
                 if !delete_run(&transaction, *run)? {

@@ -12,11 +12,11 @@ const HISTORY: &str = "git init -q -b main && git add . &&
     git -c user.name=v8prof -c user.email=v8prof@localhost commit -q -m start && git branch my-branch";
 
 fn run(folder: &Path, line: &str) -> Output {
-    let programs = [env!("CARGO_BIN_EXE_v8prof").into(), node(22), tool("deno/bin/deno")];
+    let programs = [env!("CARGO_BIN_EXE_v8prof").into(), node(22), tool("deno/bin/deno"), tool("go/bin/go")];
     let folders = programs.iter().map(|program| program.parent().unwrap().to_owned());
     let path = std::env::join_paths(folders.chain(std::env::split_paths(&std::env::var_os("PATH").unwrap()))).unwrap();
     let mut shell = Command::new("sh");
-    shell.current_dir(folder).env("PATH", path).env_remove("V8PROF_DB").args(["-c", line]);
+    shell.current_dir(folder).env("PATH", path).env_remove("V8PROF_DB").env_remove("GOROOT").args(["-c", line]);
     shell.envs([
         ("BASE_COMMIT", "main"),
         ("HEAD_COMMIT", "my-branch"),
@@ -40,7 +40,7 @@ fn project() -> tempfile::TempDir {
 }
 
 #[test]
-#[ignore = "needs Node, Deno and git"]
+#[ignore = "needs Node, Deno, Go and git"]
 fn every_command_that_needs_node_runs() {
     let mut count = 0;
     for path in pages() {

@@ -8,7 +8,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use crate::error::Result;
-use crate::model::{Category, FunctionId, Id, Tier, VmState};
+use crate::model::{Category, EVAL, FunctionId, Id, Tier, VmState};
 use crate::report::{FunctionInfo, Scope};
 use crate::samples::{Forest, Frame, Frames, Samples};
 pub use json::preprocess_json;
@@ -106,5 +106,5 @@ fn logged_name(function: &FunctionInfo) -> String {
     let name = if function.is_anonymous() { "" } else { &function.name };
     let Some(script) = &function.script else { return name.into() };
     let place = [function.line, function.col].iter().flatten().map(|number| format!(":{number}")).collect::<String>();
-    format!("{name} {}{place}", if script == "(eval)" { "" } else { script })
+    format!("{name} {}{place}", if script == EVAL { "" } else { script })
 }

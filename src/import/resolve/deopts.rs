@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Names;
 use crate::import::replay::LoggedDeopt;
 use crate::import::rows::{Deopt, Function, Place};
-use crate::model::{DeoptKind, FunctionId, Id, Position, ScriptId};
+use crate::model::{ANONYMOUS, DeoptKind, EVAL, FunctionId, Id, Position, ScriptId};
 use crate::v8log::deopt_locations;
 
 pub(super) fn resolve(logged: Vec<LoggedDeopt>, names: &mut Names) -> Vec<Deopt> {
@@ -56,10 +56,10 @@ fn frames(
             return (function, logged.zip(offset).and_then(|(function, offset)| names.place(function, offset)));
         };
         let script = function.and_then(|function| names.functions.rows[function].logged_script);
-        let url = if matches!(*url, "" | "unknown") { "(eval)" } else { url };
+        let url = if matches!(*url, "" | "unknown") { EVAL } else { url };
         let script = script.unwrap_or_else(|| names.scripts.named(url, &mut names.notes));
         let function =
-            function.or_else(|| starts.holder(&names.functions.rows, script, position).filter(|_| url != "(eval)"));
+            function.or_else(|| starts.holder(&names.functions.rows, script, position).filter(|_| url != EVAL));
         (function, Some(names.scripts.place(script, Some(position))))
     };
     (0..depth).map(frame).collect()
@@ -93,7 +93,7 @@ impl FunctionStarts {
         for (index, function) in functions.iter().enumerate() {
             let Some((script, start)) = function.logged_script.zip(function.logged_position()) else { continue };
             // Top-level code, at 1:1 or in Node 8's wrapper at 1:11, is never inlined.
-            if !(function.logged_name == "(anonymous)" && start.line == 1 && matches!(start.col, Some(1 | 11))) {
+            if !(function.logged_name == ANONYMOUS && start.line == 1 && matches!(start.col, Some(1 | 11))) {
                 starts.entry(script).or_default().push((start, FunctionId::at(index)));
             }
         }

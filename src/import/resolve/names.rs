@@ -8,7 +8,7 @@ use crate::import::ImportOptions;
 use crate::import::notes::Notes;
 use crate::import::replay::{LoggedCode, LoggedFunction, LoggedScript};
 use crate::import::rows::{Form, Function, Functions, Place, Scripts, Source};
-use crate::model::{Category, CodeId, FunctionId, Id, LoggedFunctionId, NoteKind, Position, ScriptId};
+use crate::model::{Category, CodeId, EVAL, FunctionId, Id, LoggedFunctionId, NoteKind, Position, ScriptId};
 use crate::v8log::{CodeKind, Dialect, FunctionName, Inlining, PositionTable, Text};
 
 /// A function, if the log names it, and an offset into its script.
@@ -50,7 +50,7 @@ impl Names {
         let mut known = HashSet::default();
         for (logged, source) in scripts {
             let url = match &*logged.name {
-                b"" | b"<unknown>" => "(eval)".into(),
+                b"" | b"<unknown>" => EVAL.into(),
                 name => Text::Path.decode(name, dialect),
             };
             let script = names.scripts.add(url, Some(source), &mut names.notes);
@@ -99,8 +99,7 @@ impl Names {
         if !is_placed && parts.position.is_none() {
             return self.functions.named(Category::Js, &name);
         }
-        let script =
-            script.unwrap_or_else(|| self.scripts.named(if is_placed { &url } else { "(eval)" }, &mut self.notes));
+        let script = script.unwrap_or_else(|| self.scripts.named(if is_placed { &url } else { EVAL }, &mut self.notes));
         let mut function = Function::in_script(&name, script, parts.position, &mut self.scripts);
         self.check_text(logged, &function);
         function.end_line = self.end_line(logged, &function);

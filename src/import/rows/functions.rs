@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Place, Scripts};
-use crate::model::{Category, FunctionId, Id, LineId, Position, ScriptId};
+use crate::model::{ANONYMOUS, Category, FunctionId, Id, LineId, Position, ScriptId};
 
 const FINGERPRINT_BYTES: usize = 48;
 
@@ -23,7 +23,7 @@ pub(in crate::import) struct Function {
 
 impl Function {
     pub fn new(category: Category, name: &str) -> Self {
-        let name = if name.is_empty() { "(anonymous)" } else { name };
+        let name = if name.is_empty() { ANONYMOUS } else { name };
         Self {
             name: name.into(),
             category,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::{Code, Form};
-use crate::model::MarkKind;
+use crate::model::{FIRST_SEGMENT, MarkKind};
 
 pub(in crate::import) struct Mark {
     pub label: String,
@@ -63,7 +63,7 @@ impl Timeline {
 
     pub fn label(&self, segment: usize) -> Cow<'_, str> {
         match segment.checked_sub(1).map(|index| &self.marks[index]) {
-            None => "(start)".into(),
+            None => FIRST_SEGMENT.into(),
             Some(mark) if mark.kind == MarkKind::End => format!("(after {})", mark.label).into(),
             Some(mark) => mark.label.as_str().into(),
         }

@@ -7,13 +7,10 @@ use super::matching::{self, FunctionClues, Paths};
 use super::noise::{self, Series};
 use super::side::{Side, Times, TimesByName};
 use super::{Change, Comparison, FunctionChange, FunctionPlace, MIN_TICKS, NewDeopt, Presence, SideSummary};
-use crate::model::Category;
+use crate::model::{Category, FIRST_SEGMENT};
 
 /// Smaller things are not tested, since every test makes the others stricter.
 const MIN_TESTED_PCT: f64 = 0.5;
-/// The label of the time before the first mark, which is all that a run without marks has.
-const FIRST_SEGMENT: &str = "(start)";
-
 /// A quantity before and after.
 type Pair<'a> = [Series<'a>; 2];
 

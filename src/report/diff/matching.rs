@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::scripts::{self, Scripts};
-use crate::model::Category;
+use crate::model::{ANONYMOUS, Category};
 
 const OLD: usize = 0;
 const NEW: usize = 1;
@@ -28,7 +28,7 @@ pub(super) struct FunctionClues {
 
 impl FunctionClues {
     pub fn is_named(&self) -> bool {
-        self.name != "(anonymous)"
+        self.name != ANONYMOUS
     }
 
     /// It stays at line 1 whatever is added above the other functions, so it anchors nothing.

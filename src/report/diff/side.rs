@@ -98,6 +98,7 @@ type FunctionIndexes = HashMap<i64, usize>;
 
 impl Side {
     pub fn of(scope: &Scope<'_>) -> Result<Self> {
+        scope.selection.refuse_row_filter()?;
         let sql = format!("SELECT * FROM runs WHERE id IN ({}) ORDER BY recording, id", scope.run_list());
         let runs: Vec<Run> = scope.store.rows(&sql, &[])?;
         let recordings: Vec<_> = runs.chunk_by(|a, b| a.recording == b.recording).collect();
