@@ -73,12 +73,9 @@ impl Folder {
         common::stdout_of(&mut common::v8prof(self.path(), arguments))
     }
 
-    /// Expects this exit code, and this text on stderr.
     #[track_caller]
     fn expect(&self, arguments: &[&str], code: i32, message: &str) {
-        let output = common::v8prof(self.path(), arguments).output().unwrap();
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(code) && stderr.contains(message), "{arguments:?}: {output:?}");
+        common::expect(&mut common::v8prof(self.path(), arguments), code, message);
     }
 
     /// These fields of each row, as `a b; a b`.

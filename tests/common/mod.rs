@@ -56,6 +56,14 @@ pub fn stdout_of(command: &mut Command) -> String {
     String::from_utf8_lossy(&stdout).into()
 }
 
+/// Expects this exit code, and this text on stderr.
+#[track_caller]
+pub fn expect(command: &mut Command, code: i32, message: &str) {
+    let output = command.output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(code) && stderr.contains(message), "{command:?}: {output:?}");
+}
+
 /// A file of this repository.
 pub fn project_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

@@ -15,7 +15,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
-use common::{Ask, LogBuilder};
+use common::{Ask, LogBuilder, expect};
 use v8prof::Store;
 
 /// Ten ticks: 6 in `parse`, then a mark, 3 in `größe` and 1 in the collector.
@@ -61,14 +61,6 @@ fn folder_with_store() -> tempfile::TempDir {
 
 fn succeed(folder: &Path, arguments: &[&str]) -> String {
     common::stdout_of(&mut common::v8prof(folder, arguments))
-}
-
-/// Expects this exit code, and this text on stderr.
-#[track_caller]
-fn expect(command: &mut Command, code: i32, message: &str) {
-    let output = command.output().unwrap();
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(code) && stderr.contains(message), "{command:?}: {output:?}");
 }
 
 /// A shell script in which `"$0"` is the command.

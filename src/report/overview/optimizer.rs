@@ -12,8 +12,6 @@ const COUNTS: &str = "
 const TROUBLES: [&str; 5] = [
     "SELECT 'deopt_loop' AS kind, function_id, name, 'lost ' || lost_code || ' versions' AS detail, script, line, col
      FROM function_opts WHERE run_id = ?1 AND deopt_loop
-       -- Spares the view most of its work.
-       AND function_id IN (SELECT function_id FROM code_objects WHERE run_id = ?1 AND attempt = 3)
      ORDER BY unoptimized_ticks DESC, lost_code DESC, function_id LIMIT 2",
     "SELECT 'most_deopts' AS kind, function_id, name, deopts || '× ' || coalesce(reason, kind) AS detail, script, line, col
      FROM deopt_sites WHERE run_id = ?1 AND lost_code > 0 AND coalesce(reason, line) IS NOT NULL
