@@ -1,8 +1,10 @@
 -- @title  Before and after, for a pair of runs
 -- @about  One row per pair of runs, function name and script. Give both run ids. Namesakes in a file add
 -- @about  up and paths must be equal; `v8prof diff` also follows moved files and tests for noise.
+-- @about  `report` sets a run against the one before it.
+-- @param  base base_run_id
 -- @param  function name
--- @order  base_run_id DESC, abs(change_ms) DESC, name, script
+-- @order  abs(change_ms) DESC, name, script
 -- @column run_id        INTEGER The run after; joins to runs.id.
 -- @column base_run_id   INTEGER The run before; joins to runs.id.
 -- @column name          TEXT    Function name.

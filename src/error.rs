@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message says what it and its fields mean")]
 pub enum Error {
-    #[error("there is no store at {path}; create it with `v8prof import LOG` or name one with --db")]
+    #[error("there is no store at {path}; create it with `v8prof record` or `v8prof import`, or name one with --db")]
     NoStore { path: PathBuf },
     #[error("{path} is not a profile store; if it is a V8 log, import it first")]
     NotAStore { path: PathBuf },

@@ -39,6 +39,8 @@ pub struct Relation {
     pub(crate) takes: Vec<&'static str>,
     /// The columns that `--function` searches.
     pub(crate) function_columns: Vec<&'static str>,
+    /// For a view of pairs of runs, the column with the other run.
+    pub(crate) base_column: Option<&'static str>,
     pub(crate) order: &'static str,
 }
 
@@ -95,6 +97,7 @@ fn parse_view(name: &'static str, file: &'static str) -> Relation {
             "about" => view.about = format!("{} {text}", view.about).trim().into(),
             "takes" => view.takes = text.split(' ').collect(),
             "param" if word == "function" => view.function_columns = rest.split(' ').collect(),
+            "param" if word == "base" => view.base_column = Some(rest),
             "order" => view.order = text,
             "column" => {
                 let (sql_type, about) = first_word(rest);

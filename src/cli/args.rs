@@ -65,11 +65,9 @@ pub fn mention_other_runs(scope: &Scope<'_>, shows_one: bool) -> Result<()> {
     }
     let others = if shows_one && scope.runs().len() > 1 { &scope.runs()[1..] } else { scope.companions() };
     if !others.is_empty() {
-        let ids: Vec<_> = others.iter().take(12).map(ToString::to_string).collect();
-        let more = if others.len() > ids.len() { " and more" } else { "" };
-        let (main, ids) = (scope.main_run(), ids.join(", "));
+        let (main, others) = (scope.main_run(), screen::run_ids(others));
         screen::tell(format!(
-            "This is run {main}, the busiest of its import. Also there: run {ids}{more}; choose with --run ID."
+            "This is run {main}, the busiest of its import. Also there: {others}; choose with --run ID."
         ));
     }
     Ok(())
@@ -154,6 +152,10 @@ impl OutputArgs {
     }
 
     pub fn options(&self, destination: &Destination) -> Result<OutputOptions> {
+        let extension = self.output.as_deref().and_then(Path::extension).filter(|_| self.format.is_none());
+        if extension.is_some_and(|extension| extension == "html" || extension == "svg") {
+            return Err(usage("this command writes no HTML or SVG; see --format, or `v8prof export --help`"));
+        }
         let mut options = self.csv.options(self.format())?;
         #[cfg(feature = "xlsx")]
         if options.format == Format::Xlsx {

@@ -8,7 +8,7 @@ use clap::Args;
 use v8prof::output::Format;
 use v8prof::output::text::printable;
 use v8prof::rows::FunctionTicks;
-use v8prof::{Attempt, DeoptKind, Explanation, Related};
+use v8prof::{Attempt, DeoptKind, Explanation, Related, Scope};
 
 use super::args::{OutputArgs, SelectionArgs, mention_other_runs};
 use super::destination::Destination;
@@ -18,6 +18,10 @@ use super::screen::{ACCENT, BOLD, DIM, FunctionLine, PLAIN, Page, WARNING, count
 const DEFAULT_ATTEMPTS: usize = 8;
 const MAX_CANDIDATES: usize = 20;
 const IC_HINT: &str = "Some of these may be a callee's. With --ics, `report ic_sites` has the exact places.";
+const NO_TEXT: &str = "The store lacks this file's text: it was left out by --no-source, or is in neither the log nor \
+                       the source map and was missing or changed on disk.";
+/// On Jaro and Winkler's scale, where 1 is the same.
+const MIN_SIMILARITY: f64 = 0.85;
 
 /// Show all that is known of one function
 #[derive(Args)]
@@ -38,11 +42,7 @@ impl Explain {
         let scope = store.select(&self.selection.ticks())?;
         mention_other_runs(&scope, true)?;
         let explanation = match &scope.find_functions(&self.text)?[..] {
-            [] => bail!(
-                "run {} has no function \"{}\"; `v8prof report function_ticks` lists those with ticks",
-                scope.main_run(),
-                self.text
-            ),
+            [] => bail!("run {} has no function \"{}\"; {}", scope.main_run(), self.text, way_out(&scope, &self.text)?),
             [function] => scope.explain(function.function_id)?,
             several => {
                 list_candidates(several)?;
@@ -69,6 +69,15 @@ impl Explain {
             _ => Err(usage("an explanation is no single table; use --format json, or `report VIEW --function NAME`")),
         }
     }
+}
+
+fn way_out(scope: &Scope<'_>, typed: &str) -> Result<String> {
+    let functions: Vec<FunctionTicks> = scope.report()?;
+    let scored = functions.iter().map(|function| (strsim::jaro_winkler(typed, &function.name), &function.name));
+    Ok(match scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score >= MIN_SIMILARITY) {
+        Some((_, name)) => format!("did you mean \"{name}\"?"),
+        None => "`v8prof report function_ticks` lists those with ticks".into(),
+    })
 }
 
 fn list_candidates(functions: &[FunctionTicks]) -> Result<()> {
@@ -107,7 +116,7 @@ fn draw(mut page: Page, explanation: &Explanation, missing_deopts: Option<&str>,
     );
     if !tiers.is_empty() {
         let remark = if in_its_code > function.own_ticks { ", with the functions that it inlines" } else { "" };
-        page.paragraph(PLAIN, 2, &format!("ticks by tier{remark}: {}", tiers.join(", ")));
+        page.paragraph(PLAIN, 2, &format!("own ticks by tier{remark}: {}", tiers.join(", ")));
     }
     if let Some(reason) = &function.bailout_reason {
         page.paragraph(WARNING, 2, &format!("V8 will not optimize it: {reason}"));
@@ -177,6 +186,9 @@ fn draw_source(page: &mut Page, explanation: &Explanation) {
     let rest =
         if unplaced > 0 { format!("; {unplaced} more on other lines or without a position") } else { String::new() };
     page.heading("Source", &format!("own ticks by line{rest}"));
+    if explanation.source.iter().all(|line| line.text.is_none()) {
+        page.paragraph(DIM, 2, NO_TEXT);
+    }
     let digits = last.line.to_string().len();
     let texts = explanation.source.iter().filter_map(|line| line.text.as_ref()).filter(|text| !text.trim().is_empty());
     let indent = texts.map(|text| text.len() - text.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0);
@@ -202,7 +214,7 @@ fn draw_attempt(page: &mut Page, attempt: &Attempt) {
         "{}{osr}{made}, {}, {}",
         row.tier.as_str(),
         counted(row.size_bytes, "byte"),
-        counted(row.ticks, "tick")
+        counted(row.ticks, "self tick")
     );
     let inlined = row.inlined.as_ref().map_or_else(String::new, |names| format!(", inlines {names}"));
     page.line(&[(BOLD, &format!("  {:>3}  ", row.attempt)), (PLAIN, &facts), (DIM, &inlined)]);

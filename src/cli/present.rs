@@ -11,6 +11,7 @@ pub fn for_reading(table: &Table, shows_run: bool, sink: &mut dyn RowSink) -> io
     let index = |name: &str| table.columns.iter().position(|column| column == name);
     let is_shown = |(index, name): &(usize, &String)| match name.as_str() {
         "run_id" => shows_run,
+        "base_run_id" => true,
         "line" | "col" => false,
         "segment_id" | "deopt_id" if *index <= 1 => true,
         name if name.ends_with("_id") => false,

@@ -10,6 +10,11 @@ use v8prof::{RunChoice, Store};
 use super::args::OutputArgs;
 use super::screen;
 
+const TABLE_COLUMNS: &str =
+    "r.id, r.label, nullif(r.name, r.label) AS name, s.ticks, s.duration_ms, r.v8_version, r.imported_at";
+const ALL_COLUMNS: &str =
+    "r.id, r.label, r.name, r.v8_version, s.ticks, s.duration_ms, r.imported_at, r.command, r.started_at, r.recording";
+
 /// List the runs in the store
 #[derive(Args)]
 #[command(after_help = "Example:\n  v8prof runs --format json")]
@@ -21,11 +26,11 @@ pub struct Runs {
 impl Runs {
     pub fn run(self, db: &Path) -> Result<()> {
         let mut store = super::open(db)?;
-        let more = if self.output.format() == Format::Table { "" } else { ", r.command, r.started_at, r.recording" };
-        let sql = format!(
-            "SELECT r.id, r.label, r.name, r.v8_version, s.ticks, s.duration_ms, r.imported_at{more}
-             FROM runs AS r JOIN run_summary AS s ON s.run_id = r.id ORDER BY r.id"
-        );
+        let columns = match self.output.format() {
+            Format::Table => TABLE_COLUMNS,
+            _ => ALL_COLUMNS,
+        };
+        let sql = format!("SELECT {columns} FROM runs AS r JOIN run_summary AS s ON s.run_id = r.id ORDER BY r.id");
         self.output.write(&[db], |sink| Ok(store.query(&sql, &[], sink)?))
     }
 }
@@ -48,8 +53,7 @@ impl Remove {
         runs.sort_unstable();
         runs.dedup();
         Store::open(db)?.remove(&runs)?;
-        let ids: Vec<_> = runs.iter().map(ToString::to_string).collect();
-        screen::tell(format!("Removed run {} from {}.", ids.join(", "), db.display()));
+        screen::tell(format!("Removed {} from {}.", screen::run_ids(&runs), db.display()));
         Ok(())
     }
 }

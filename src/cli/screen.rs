@@ -5,6 +5,7 @@ use std::io::Write;
 use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
+use v8prof::RunId;
 use v8prof::output::text::{padded, printable, shortened, width};
 
 pub const BOLD: Style = Style::new().bold();
@@ -13,6 +14,7 @@ pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const PLAIN: Style = Style::new();
 const ERROR: Style = AnsiColor::Red.on_default().bold();
+const MAX_LISTED_RUNS: usize = 12;
 
 fn say(style: Style, prefix: &str, message: impl Display) {
     // There is nowhere left to report a failure to write to stderr.
@@ -155,6 +157,13 @@ pub fn grouped(number: u64) -> String {
 /// A number with its noun, such as `1,234 ticks`.
 pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// Such as `run 2, 3`.
+pub fn run_ids(runs: &[RunId]) -> String {
+    let ids: Vec<_> = runs.iter().take(MAX_LISTED_RUNS).map(RunId::to_string).collect();
+    let rest = runs.len() - ids.len();
+    format!("run {}{}", ids.join(", "), if rest > 0 { format!(" and {rest} more") } else { String::new() })
 }
 
 pub fn duration(ms: f64) -> String {

@@ -9,6 +9,7 @@ use v8prof::output::text::{printable, width};
 use v8prof::{Error, Store, Value};
 
 use super::args::OutputArgs;
+use super::exit::usage;
 use super::{prompt, screen};
 
 /// Run your own SQL, read-only; with no query, open a prompt
@@ -25,6 +26,9 @@ pub struct Sql {
     /// Bind :NAME to a value, as a number if it is written like one
     #[arg(short, long = "param", num_args = 2, value_names = ["NAME", "VALUE"], allow_hyphen_values = true)]
     parameters: Vec<String>,
+    /// Taken only to say what to do instead
+    #[arg(long, hide = true)]
+    run: Option<String>,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -42,6 +46,9 @@ fn read_text(reader: impl Read) -> std::io::Result<String> {
 
 impl Sql {
     pub fn run(self, db: &Path) -> Result<()> {
+        if self.run.is_some() {
+            return Err(usage("--run cannot apply to sql; choose in the query, as in `WHERE run_id = 1`"));
+        }
         let mut store = super::open(db)?;
         let query = match (&self.query, &self.file) {
             (Some(query), _) => query.clone(),

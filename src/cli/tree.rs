@@ -108,9 +108,7 @@ impl Tree {
         }
         destination.write_page(&page)?;
         if options.min_pct > 0.0 || surplus > 0 {
-            screen::tell(
-                "Only the heaviest nodes are shown; --limit N, --min-pct and --depth show more, and --limit 0 all.",
-            );
+            screen::tell("Only the heaviest nodes are shown; see --min-pct and --depth, or --limit 0.");
         }
         Ok(())
     }

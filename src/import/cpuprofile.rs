@@ -104,7 +104,7 @@ pub(super) fn draft(reader: impl Read, options: &ImportOptions) -> Result<Draft>
 }
 
 fn convert(parsed: &CpuProfile<'_>, options: &ImportOptions) -> Option<(Profile, Samples)> {
-    let scripts = Scripts::new(!options.no_source_maps, false);
+    let scripts = Scripts::new(options, false);
     let mut builder = Builder { scripts, ..Builder::default() };
     let indexes: HashMap<i64, usize> = parsed.nodes.iter().map(|node| node.id).zip(0..).collect();
     let (tree, stacks) = builder.tree(parsed, &indexes)?;

@@ -17,6 +17,9 @@ const settings = JSON.parse(fs.readFileSync(path.join(__dirname, 'settings.json'
 const preloadAt = process.execArgv.findIndex((flag) => path.basename(flag) === path.basename(__filename));
 const ourFlags = process.execArgv.splice(0, preloadAt + 1);
 
+const threads = parseInt(process.versions.node, 10) >= 12 ? require('worker_threads') : undefined;
+const isWorker = threads && !threads.isMainThread;
+
 let messages = 0;
 
 /**
@@ -91,14 +94,8 @@ function profileChildProcesses() {
   }
 }
 
-/** @returns {typeof import('worker_threads') | undefined} Nothing before Node 12. */
-function workerThreads() {
-  return parseInt(process.versions.node, 10) >= 12 ? require('worker_threads') : undefined;
-}
-
 /** V8's flags hold for the whole process, but a worker with its own `execArgv` would lose this file. */
 function preloadInWorkers() {
-  const threads = workerThreads();
   if (!threads) return;
   threads.Worker = new Proxy(threads.Worker, {
     construct(Worker, [file, options], newTarget) {
@@ -130,8 +127,6 @@ function withoutProgramText(flags) {
 }
 
 function describeRun() {
-  const threads = workerThreads();
-  const isWorker = threads && !threads.isMainThread;
   const isChild = process.ppid !== settings.recorder;
   const script = process.argv[1] && !process.execArgv.some((flag) => EVAL_FLAG.test(flag));
   const name = [script ? path.basename(process.argv[1]) : 'node'];
@@ -145,11 +140,25 @@ function describeRun() {
   log(`v8prof-run:${bytes.replace(/[^\w ./:{}-]/g, percentEncoded)}`);
 }
 
+/** A worker learns its script only after the preload, just before Node looks `runMain` up. */
+function describeRunWithItsScript() {
+  const Module = require('module');
+  const plain = Object.getOwnPropertyDescriptor(Module, 'runMain');
+  if (!plain) return;
+  const restore = (/** @type {unknown} */ value) => Object.defineProperty(Module, 'runMain', Object.assign(plain, { value }));
+  // Unlike a proxy, a getter leaves no frame of ours under the program's.
+  const get = () => {
+    restore(plain.value);
+    describeRun();
+    return plain.value;
+  };
+  Object.defineProperty(Module, 'runMain', { get, set: restore });
+}
+
 // On the command line, this flag would make V8 print a remark on the program's stdout.
 if (settings.options.turbo) require('v8').setFlagsFromString('--trace-turbo');
 markTimingCalls();
 preloadInWorkers();
 describeRun();
-// A worker learns its script only after the preload.
-if (!process.argv[1]) Promise.resolve().then(describeRun);
+if (isWorker) describeRunWithItsScript();
 profileChildProcesses();

@@ -64,7 +64,9 @@ impl Scope<'_> {
         });
         let caches: Vec<IcSite> = self.rows_of(id, "AND worst_state = 'megamorphic' ORDER BY col")?;
         let caches = caches.iter().map(|site| {
-            (&site.script, site.line, format!("megamorphic {} of {}: {} shapes", site.kind, site.property, site.maps))
+            // V8 gives up on a site for other reasons too.
+            let shapes = if site.maps > 1 { format!(": {} shapes", site.maps) } else { String::new() };
+            (&site.script, site.line, format!("megamorphic {} of {}{shapes}", site.kind, site.property))
         });
         for (_, line, remark) in deopts.chain(caches).filter(|remark| *remark.0 == function.script) {
             lines.entry(line.unwrap_or(first)).or_default().remarks.push(remark);

@@ -30,6 +30,11 @@ const NEEDS: &[(&[&str], &str, &str)] = &[
         "SELECT 1 FROM marks WHERE run_id = ?1",
         "This run has no marks: call performance.mark or console.time, and run the program with `v8prof record`.",
     ),
+    (
+        &["function_diff"],
+        "SELECT 1 FROM runs WHERE id < ?1",
+        "There is no earlier run to set this one against; `v8prof diff BASE NEW` compares any two.",
+    ),
 ];
 
 impl Scope<'_> {

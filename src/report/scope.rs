@@ -245,12 +245,23 @@ impl Scope<'_> {
             )));
         }
         let mut sql = format!("SELECT * FROM {name} WHERE run_id IN ({})", self.run_list());
+        if let Some(base) = view.base_column {
+            sql += &self.follows_its_base(base)?;
+        }
         if self.selection.function.is_some() {
             let tests: Vec<_> = view.function_columns.iter().map(|column| format!("_contains({column}, ?1)")).collect();
             sql += &format!(" AND ({})", tests.join(" OR "));
         }
         sql += &format!(" ORDER BY {}{}", if self.runs.len() > 1 { "run_id, " } else { "" }, view.order);
         Ok(sql + &limit.map_or_else(String::new, |limit| format!(" LIMIT {}", limit.min(i64::MAX as usize))))
+    }
+
+    /// SQL for "the run in this column is the one before `run_id`". The list spares the view all other pairs.
+    fn follows_its_base(&self, column: &str) -> Result<String> {
+        let before = |run| format!("(SELECT max(id) FROM runs AS earlier WHERE earlier.id < {run})");
+        let sql = format!("SELECT group_concat({}) FROM runs WHERE id IN ({})", before("runs.id"), self.run_list());
+        let bases = self.store.column::<Option<String>>(&sql, &[])?.pop().flatten().unwrap_or_default();
+        Ok(format!(" AND {column} IN ({bases}) AND {column} = {}", before("run_id")))
     }
 
     fn function_parameter(&self) -> Vec<&dyn ToSql> {

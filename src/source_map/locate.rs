@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::local_file;
 
-pub(super) const MAX_BYTES: u64 = 512 << 20;
+const MAX_BYTES: u64 = 512 << 20;
 const DIRECTIVE: &str = "sourceMappingURL=";
 
 pub(super) struct MapFile {
@@ -32,6 +32,12 @@ pub(super) fn map_url(text: &str) -> Option<&str> {
         }
     }
     None
+}
+
+/// A relative path would name a file of the importer's folder, not of the program's.
+pub(super) fn read_script(path: &str) -> Option<String> {
+    let path = Some(Path::new(path)).filter(|path| path.is_absolute())?;
+    String::from_utf8(local_file::read(path, MAX_BYTES).ok()?).ok()
 }
 
 pub(super) fn read(script_path: &str, url: &str) -> Result<MapFile, String> {

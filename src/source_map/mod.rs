@@ -1,14 +1,13 @@
 //! Maps positions in generated JavaScript back to the files that people wrote.
 
 mod locate;
-
-use std::path::Path;
+mod originals;
 
 use sourcemap::{DecodedMap, SourceMap, Token};
 
-use crate::local_file;
 use crate::model::Position;
 use crate::source_text::SourceText;
+use originals::Originals;
 
 const STALENESS_SAMPLES: usize = 500;
 /// How far before its parameter list a function's name may stand, as in `f = async function (`.
@@ -19,15 +18,14 @@ const CLASS_REACH: usize = 4096;
 pub(crate) struct ScriptMap {
     map: SourceMap,
     path: String,
+    /// `None` where a stranger may have chosen their paths.
+    originals: Option<Originals>,
 }
 
 impl ScriptMap {
     /// Loads the map that a script names, if any. The error says why that map is of no use.
-    pub fn load(script_path: &str, logged: Option<&SourceText>) -> Result<Option<Self>, String> {
-        let on_disk = || {
-            let path = Some(Path::new(script_path)).filter(|path| path.is_absolute())?;
-            String::from_utf8(local_file::read(path, locate::MAX_BYTES).ok()?).ok()
-        };
+    pub fn load(script_path: &str, logged: Option<&SourceText>, is_trusted: bool) -> Result<Option<Self>, String> {
+        let on_disk = || locate::read_script(script_path);
         let unlogged = if logged.is_none() { on_disk().map(SourceText::new) } else { None };
         let Some(source) = logged.or(unlogged.as_ref()) else { return Ok(None) };
         let Some(url) = locate::map_url(&source.text) else { return Ok(None) };
@@ -52,7 +50,8 @@ impl ScriptMap {
         if !lines_up_with(&map, source) {
             return Err("its map is stale: the mappings do not line up with the script".into());
         }
-        Ok(Some(Self { map, path: file.path }))
+        let originals = (is_trusted || !file.is_inline).then(|| Originals::of_map_at(&file.path));
+        Ok(Some(Self { map, path: file.path, originals }))
     }
 
     fn token(&self, generated: Position) -> Option<Token<'_>> {
@@ -77,8 +76,9 @@ impl ScriptMap {
         locate::join(&self.path, self.map.get_source(index).unwrap_or_default())
     }
 
-    pub fn source_text(&self, index: u32) -> Option<&str> {
-        self.map.get_source_contents(index)
+    pub fn source_text(&self, index: u32) -> Option<String> {
+        let on_disk = || self.originals.as_ref()?.read(&self.map, index, &self.source_url(index));
+        self.map.get_source_contents(index).map(String::from).or_else(on_disk)
     }
 
     /// The original of a function's name. V8 points at the parameter list, so this looks back for
@@ -109,13 +109,13 @@ fn is_identifier(character: char) -> bool {
 }
 
 /// A map of other text has mappings past the ends of lines and in the middle of words.
+fn is_token_start(source: &SourceText, (line, col): (u32, u32)) -> bool {
+    let halves = source.split_at(Position::new(line.saturating_add(1), col.saturating_add(1)));
+    halves.is_some_and(|(before, after)| !(before.ends_with(is_identifier) && after.starts_with(is_identifier)))
+}
+
 fn lines_up_with(map: &SourceMap, source: &SourceText) -> bool {
     let count = map.get_token_count() as usize;
     let sample = (0..count).step_by(count / STALENESS_SAMPLES + 1).filter_map(|index| map.get_token(index));
-    let is_astray = |token: &Token<'_>| {
-        let (line, col) = token.get_dst();
-        let halves = source.split_at(Position::new(line.saturating_add(1), col.saturating_add(1)));
-        halves.is_none_or(|(before, after)| before.ends_with(is_identifier) && after.starts_with(is_identifier))
-    };
-    sample.clone().filter(is_astray).count() * 10 <= sample.count()
+    sample.clone().filter(|token| !is_token_start(source, token.get_dst())).count() * 10 <= sample.count()
 }

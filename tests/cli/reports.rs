@@ -144,3 +144,32 @@ fn a_page_in_a_file_is_not_cut_to_the_terminal() {
         assert!(String::from_utf8(folder.read("page.txt")).unwrap().contains(&name), "{command:?}");
     }
 }
+
+#[test]
+fn time_inside_a_package_leads_back_to_the_app_function_that_calls_it() {
+    let log = LogBuilder::new()
+        .function("rateFor /app/job.js:10:17", 0x1000..0x1100, "~")
+        .function("load /app/node_modules/yaml/load.js:3:14", 0x2000..0x2100, "~")
+        .function("scan /app/node_modules/yaml/scan.js:8:14", 0x3000..0x3100, "~")
+        .ticks(3, 0, &[0x2010, 0x1010])
+        .ticks(6, 0, &[0x3010, 0x2010, 0x1010])
+        .ticks(1, 0, &[0x1010]);
+    let folder = Folder::new();
+    folder.write("a.log", log.text);
+    let overview = folder.stdout(&["import", "a.log"]);
+    for part in ["90.0%  rateFor  /app/job.js:10:17", "calls load in yaml", "v8prof explain rateFor"] {
+        assert!(overview.contains(part), "{part} is missing from\n{overview}");
+    }
+    assert!(!overview.contains("calls scan"), "{overview}");
+}
+
+#[test]
+fn common_slips_are_answered_with_the_way_out() {
+    let folder = Folder::imported();
+    folder.expect(&["explain", "prase"], 1, "did you mean \"parse\"?");
+    folder.expect(&["explain", "zebra"], 1, "report function_ticks");
+    folder.expect(&["sql", "--run", "1", "SELECT 1"], 2, "WHERE run_id = 1");
+    folder.expect(&["report", "function_ticks", "-o", "hot.html"], 2, "v8prof export");
+    folder.expect(&["record", "job.js"], 1, "-- node app.js");
+    assert_eq!(folder.names(), ["a.log", "profile.db"]);
+}

@@ -181,3 +181,32 @@ fn a_moved_checkout_with_shifted_lines_has_no_new_or_vanished_functions() {
     assert!(ours.len() > 50);
     assert_eq!(ours.iter().find(|row| row["presence"] != "both"), None);
 }
+
+#[test]
+fn a_run_compared_without_the_other_isolates_of_its_recording_says_so() {
+    let folder = store(&[
+        ("base", "isolate-0x1-7-v8.log", two_functions(200, 1)),
+        ("base", "isolate-0x2-7-v8.log", two_functions(900, 1)),
+        ("new", "isolate-0x1-8-v8.log", two_functions(200, 2)),
+    ]);
+    let diff = |base, new| stdout_of(&mut v8prof(folder.path(), &["diff", base, new]));
+    assert!(diff("1", "3").contains("Left out: run 2,"));
+    assert!(!diff("base", "new").contains("Left out") && !diff("1", "2").contains("Left out"));
+}
+
+#[test]
+fn the_report_of_pairs_sets_each_run_against_the_one_before() {
+    let runs = [100, 200, 450].map(|ticks| ("run", "v8.log", log(1000, &[("f /a.js:1:9", ticks)])));
+    let folder = store(&runs);
+    let report = |run| {
+        let json =
+            stdout_of(&mut v8prof(folder.path(), &["report", "function_diff", "--format", "json", "--run", run]));
+        let rows: Vec<serde_json::Value> = serde_json::from_str(&json).unwrap();
+        rows.iter()
+            .map(|row| format!("{} {} {}", row["base_run_id"], row["run_id"], row["change_ms"]))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(report("2"), ["1 2 100.0"]);
+    assert_eq!(report("all"), ["1 2 100.0", "2 3 250.0"]);
+    assert_eq!(report("1"), [""; 0]);
+}

@@ -3,7 +3,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::common::{Ask, NODE_MAJORS, import, node, open, project_file, record_log, stdout_of, tool, v8prof};
+use crate::common::{Ask, NODE_MAJORS, expect, import, node, open, project_file, record_log, stdout_of, tool, v8prof};
 
 fn program(name: &str) -> String {
     project_file(&format!("tests/marks/programs/{name}")).display().to_string()
@@ -95,6 +95,21 @@ fn a_recorded_program_behaves_as_it_does_alone() {
         assert_eq!(store.number("SELECT count(*) FROM runs"), 2);
         assert_eq!(store.number("SELECT count(DISTINCT recording) FROM runs"), 1);
         assert!(store.number("SELECT count(*) FROM deopt_sites WHERE name = 'total'") > 0, "Node {major}");
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_worker_that_never_yields_is_named_and_a_failure_is_told() {
+    let source = "const { Worker, isMainThread, parentPort } = require('worker_threads');
+        if (isMainThread) new Worker(__filename).on('message', () => process.exit(4));
+        else for (parentPort.postMessage(0); ; );";
+    for major in NODE_MAJORS.into_iter().filter(|major| *major >= 14) {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("pool.js"), source).unwrap();
+        expect(&mut record(folder.path(), major, &["node", "pool.js"]), 4, "node failed with exit code 4");
+        let names = open(folder.path()).csv("SELECT name FROM runs ORDER BY name");
+        assert_eq!(names, "name\npool.js\n\"pool.js, worker 1\"\n", "Node {major}");
     }
 }
 

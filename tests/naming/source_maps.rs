@@ -1,6 +1,8 @@
 //! Original files, positions and names.
 
 use std::fs;
+use std::io::Write;
+use std::time::{Duration, UNIX_EPOCH};
 
 use tempfile::tempdir;
 use v8prof::Store;
@@ -115,4 +117,37 @@ fn maps_can_be_turned_off() {
     let mut store = import_with(&log("/app/out.js", &inline(&map())), |options| options.no_source_maps = true);
     assert_eq!(rows(&mut store, FUNCTION), ["n,1,11"]);
     assert_eq!(note(&mut store, "source_map"), "");
+}
+
+/// It has a word at each of the places that `map` leads to.
+const ORIGINAL: &str = "\n\nfunction lookUp(entry) {\n  return entry\n     .value;\n}\n";
+
+/// The text that is stored of `main.ts`, which was written so many seconds after its map.
+fn original_text(original: &str, age_s: i64, map_url: &str, trusted: bool) -> Vec<String> {
+    let folder = tempdir().unwrap();
+    let map = map().replace("../src/", "");
+    let map_url = if map_url == "inline" { inline(&map) } else { map_url.into() };
+    for (name, text, age_s) in [("out.js", &*text(&map_url), 0), ("out.js.map", &map, 0), ("main.ts", original, age_s)]
+    {
+        let mut file = fs::File::create(folder.path().join(name)).unwrap();
+        file.write_all(text.as_bytes()).unwrap();
+        file.set_modified(UNIX_EPOCH + Duration::from_secs((1_000_000_000 + age_s) as u64)).unwrap();
+    }
+    let log = log(folder.path().join("out.js").to_str().unwrap(), &map_url);
+    let store = import_with(&log, |options| options.trusted = trusted);
+    let sql = "SELECT text FROM sources JOIN scripts ON source_id = sources.id WHERE path LIKE '%main.ts'";
+    store.connection().prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}
+
+#[test]
+fn an_original_that_the_map_lacks_is_read_from_disk_unless_it_was_edited() {
+    assert_eq!(original_text(ORIGINAL, -1, "out.js.map", false), [ORIGINAL]);
+    assert_eq!(original_text(ORIGINAL, 1, "out.js.map", false), [""; 0]);
+    assert_eq!(original_text(&format!("\n{ORIGINAL}"), -1, "out.js.map", false), [""; 0]);
+}
+
+#[test]
+fn only_a_trusted_log_can_name_a_file_to_be_stored() {
+    assert_eq!(original_text(ORIGINAL, -1, "inline", false), [""; 0]);
+    assert_eq!(original_text(ORIGINAL, -1, "inline", true), [ORIGINAL]);
 }

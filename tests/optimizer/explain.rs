@@ -39,7 +39,7 @@ fn one_screen_has_the_whole_story() {
         "5 2 │   return o.width;",
         "eager deopt at column 5: wrong map",
         "megamorphic LoadIC of width",
-        "256 bytes, 4 ticks",
+        "256 bytes, 4 self ticks",
         "/app/main.js:2:5",
         "same properties in the same order",
     ] {

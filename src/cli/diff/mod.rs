@@ -85,9 +85,7 @@ impl Diff {
             sections::write(&mut out, comparison, &options, self.output.limit_or(DEFAULT_FUNCTIONS))?;
             return out.commit();
         }
-        if let Some(caveat) = words::caveat(comparison) {
-            screen::tell(caveat);
-        }
+        words::caveats(comparison).for_each(screen::tell);
         self.output.write(&[db], |sink| Ok(tables::functions_in_full(&comparison.functions).write_to(sink)?))
     }
 }

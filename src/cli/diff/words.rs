@@ -1,5 +1,8 @@
 //! A comparison in sentences.
 
+use std::collections::BTreeSet;
+
+use v8prof::RunId;
 use v8prof::diff::{Change, Comparison, FunctionPlace, MIN_TICKS, SideSummary};
 
 use crate::cli::screen::{self, counted, duration};
@@ -22,11 +25,28 @@ pub fn summary(comparison: &Comparison) -> Vec<String> {
     if waiting.base_ms.max(waiting.new_ms) * 100.0 > MIN_WAITING_PCT * total.base_ms {
         lines.push(format!("Waiting, not in the total: {}.", from_to(waiting)));
     }
-    lines.extend(caveat(comparison));
+    lines.extend(caveats(comparison));
     lines
 }
 
-pub fn caveat(comparison: &Comparison) -> Option<String> {
+pub fn caveats(comparison: &Comparison) -> impl Iterator<Item = String> {
+    [isolates_left_out(comparison), thin_evidence(comparison)].into_iter().flatten()
+}
+
+fn isolates_left_out(Comparison { base, new, .. }: &Comparison) -> Option<String> {
+    let is_compared = |run: &&RunId| base.runs.contains(run) || new.runs.contains(run);
+    let runs: BTreeSet<_> =
+        base.left_out.iter().chain(&new.left_out).filter(|run| !is_compared(run)).copied().collect();
+    (!runs.is_empty()).then(|| {
+        format!(
+            "Left out: {}, the other threads and processes of these recordings. \
+             To add them up, give each side a --label.",
+            screen::run_ids(&Vec::from_iter(runs))
+        )
+    })
+}
+
+fn thin_evidence(comparison: &Comparison) -> Option<String> {
     let Comparison { base, new, .. } = comparison;
     if !comparison.can_judge() {
         let counts = format!("{} before and {} after", base.ticks, new.ticks);

@@ -122,7 +122,7 @@ impl Export {
             mention_sheets_left_out(&store.select(&selection)?);
         }
         if let Some(path) = self.path() {
-            screen::tell(format!("Wrote {}.", path.display()));
+            screen::tell(format!("Wrote {}{}.", if path.is_dir() { "the folder " } else { "" }, path.display()));
         }
         Ok(())
     }

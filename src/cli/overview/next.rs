@@ -41,7 +41,13 @@ fn suggestions(scope: &Scope<'_>, overview: &Overview) -> Result<Vec<(String, &'
     let looping = troubles
         .filter(|trouble| trouble.kind == TroubleKind::DeoptLoop)
         .find_map(|trouble| trouble.name.as_ref().zip(trouble.function_id));
-    let hottest = overview.functions.iter().find(is_theirs).map(|function| (&function.name, function.function_id));
+    let by_own_time = overview
+        .functions
+        .iter()
+        .find(is_theirs)
+        .map(|function| (function.own_ticks, &function.name, function.function_id));
+    let by_calls = overview.package_calls.first().map(|call| (call.ticks, &call.name, call.function_id));
+    let hottest = by_own_time.max(by_calls).map(|(_, name, id)| (name, id));
     let busiest =
         overview.phases.iter().max_by_key(|phase| phase.ticks).filter(|_| scope.selection().segment.is_none());
 
@@ -55,8 +61,13 @@ fn suggestions(scope: &Scope<'_>, overview: &Overview) -> Result<Vec<(String, &'
     if let Some((name, id)) = looping {
         commands.push((explain_command(scope, name, id)?, "why it keeps deoptimizing"));
     }
-    if !overview.functions.is_empty() {
-        commands.push(("tree --bottom-up".into(), "who calls the hot functions"));
+    // The bottom-up tree starts from self time, which may be spread over builtins or a package.
+    match overview.functions.first() {
+        Some(top) if top.self_ticks * 2 >= top.own_ticks && by_calls.is_none() => {
+            commands.push(("tree --bottom-up".into(), "who calls the hot functions"));
+        }
+        Some(_) => commands.push(("tree".into(), "the calls that the time is under")),
+        None => {}
     }
     if overview.optimizer.as_ref().is_some_and(|optimizer| optimizer.lost_code > Some(0)) {
         commands.push(("report deopt_sites".into(), "where and why optimized code was lost"));

@@ -25,7 +25,21 @@ pub(super) fn draw(page: &mut Page, overview: &Overview) {
         location: location(function.script.as_deref(), function.line, function.col),
         remarks: remarks(function, overview),
     });
-    page.heading("Top functions", "own time, then self time; own includes the builtins and native code called");
+    page.heading("Top functions", "own time (with the builtins and native code called), then self");
+    page.functions(&lines.collect::<Vec<_>>());
+    draw_package_calls(page, overview, cells);
+}
+
+fn draw_package_calls(page: &mut Page, overview: &Overview, cells: usize) {
+    let Some(heaviest) = overview.package_calls.first() else { return };
+    let lines = overview.package_calls.iter().map(|call| FunctionLine {
+        bar: bar(call.ticks as f64 / heaviest.ticks as f64, cells),
+        figures: format!("{:5.1}%", pct(call.ticks, overview)),
+        name: call.name.clone(),
+        location: location(call.script.as_deref(), call.line, call.col),
+        remarks: vec![format!("calls {} in {}", call.callee, call.package)],
+    });
+    page.heading("Your calls into packages", "total time, callbacks included");
     page.functions(&lines.collect::<Vec<_>>());
 }
 

@@ -20,6 +20,8 @@ use super::signals::{Ending, Supervisor};
 use super::{exit, interrupt, screen};
 pub use shim::become_command;
 
+const SCRIPT_EXTENSIONS: [&str; 6] = ["js", "cjs", "mjs", "ts", "cts", "mts"];
+
 /// Run a command under the profiler, import every log that it wrote, and show the overview
 #[derive(Args)]
 #[command(after_help = "Example:\n  v8prof record -- node app.js\n  v8prof record --label main --repeat 3 -- npm test")]
@@ -69,12 +71,12 @@ impl Record {
             let recording = Recording::new(&options)?;
             let mut command = recording.command(&self.command[0], &self.command[1..])?;
             let started = supervisor.run(&mut command);
-            let Some(ended) = started.with_context(|| format!("cannot run {}", self.command[0].display()))? else {
+            let Some(ended) = started.map_err(|cause| self.cannot_run(cause))? else {
                 screen::error(Error::Cancelled);
                 return Ok(Ending { code: exit::INTERRUPTED.into(), was_signalled: true });
             };
             ending = ended;
-            match self.import(db, recording, &self.import_options(key, &options)) {
+            match self.import(db, recording, ending, &self.import_options(key, &options)) {
                 Ok(imported) => batch = imported,
                 Err(error) if ending.code != 0 => screen::error(format!("{error:#}")),
                 Err(error) => return Err(error),
@@ -91,8 +93,18 @@ impl Record {
         {
             // The program's exit code matters more than a closed stderr.
             anstream::stderr().write_all(page.text.as_bytes()).ok();
+            if ending.is_failure() {
+                screen::warn(format!("{} failed with exit code {}", self.command[0].display(), ending.code));
+            }
         }
         Ok(ending)
+    }
+
+    fn cannot_run(&self, cause: std::io::Error) -> anyhow::Error {
+        let program = Path::new(&self.command[0]);
+        let is_script = SCRIPT_EXTENSIONS.iter().any(|extension| program.extension() == Some(extension.as_ref()));
+        let way_out = if is_script { "; give the whole command, as in `v8prof record -- node app.js`" } else { "" };
+        anyhow!("cannot run {}: {cause}{way_out}", program.display())
     }
 
     fn record_options(&self, db: &Path, key: &str) -> Result<RecordOptions> {
@@ -112,6 +124,7 @@ impl Record {
     fn import_options(&self, key: String, recorded: &RecordOptions) -> ImportOptions {
         let mut options = self.settings.options();
         options.deopts_logged = true;
+        options.trusted = true;
         options.recording = Some(key);
         options.turbo_folder = recorded.turbo.as_ref().map(|turbo| turbo.folder.clone());
         // The preload names Node's isolates; any other is called after the command. An argument may be
@@ -123,9 +136,12 @@ impl Record {
     }
 
     /// Imports the recording's logs. If that fails or is interrupted, they stay where they are.
-    fn import(&self, db: &Path, recording: Recording, options: &ImportOptions) -> Result<Batch> {
+    fn import(&self, db: &Path, recording: Recording, ending: Ending, options: &ImportOptions) -> Result<Batch> {
         stragglers::wait_for_writers(&recording.logs()?);
         let paths: Vec<_> = recording.logs()?.into_iter().map(|log| log.path).collect();
+        if paths.is_empty() && ending.is_failure() {
+            bail!("{} failed with exit code {}, and wrote no V8 log", self.command[0].display(), ending.code);
+        }
         if paths.is_empty() {
             bail!(
                 "{} wrote no V8 log: it ran no JavaScript in Node or Deno, or started Node by a path of its own; \
@@ -145,8 +161,11 @@ impl Record {
         interrupt::set_last_words(None);
         let error = match imported {
             Ok(batch) if !batch.failed => {
-                let ids: Vec<_> = batch.runs.iter().map(ToString::to_string).collect();
-                screen::tell(format!("Recorded run {} in {}.", ids.join(", "), std::path::absolute(db)?.display()));
+                screen::tell(format!(
+                    "Recorded {} in {}.",
+                    screen::run_ids(&batch.runs),
+                    std::path::absolute(db)?.display()
+                ));
                 return Ok(batch);
             }
             _ if interrupt::is_raised() => anyhow!(interrupted),

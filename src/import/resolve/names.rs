@@ -39,7 +39,7 @@ impl Names {
         let mut names = Self {
             dialect,
             notes,
-            scripts: Scripts::new(!options.no_source_maps, dialect.has_bare_core_modules()),
+            scripts: Scripts::new(options, dialect.has_bare_core_modules()),
             functions: Functions::default(),
             code,
             merged: Vec::new(),

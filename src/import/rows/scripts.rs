@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::package::package_of;
+use crate::import::ImportOptions;
 use crate::import::notes::Notes;
 use crate::local_file;
 use crate::model::{Id, NoteKind, Position, ScriptId};
@@ -54,6 +55,7 @@ pub(in crate::import) struct Place {
 pub(in crate::import) struct Scripts {
     pub rows: Vec<Script>,
     use_maps: bool,
+    is_trusted: bool,
     has_bare_core_modules: bool,
     /// One URL can stand for several texts: all code from `eval`, or a file that was reloaded.
     by_content: HashMap<(String, Option<u128>), ScriptId>,
@@ -63,8 +65,13 @@ pub(in crate::import) struct Scripts {
 }
 
 impl Scripts {
-    pub fn new(use_maps: bool, has_bare_core_modules: bool) -> Self {
-        Self { use_maps, has_bare_core_modules, ..Self::default() }
+    pub fn new(options: &ImportOptions, has_bare_core_modules: bool) -> Self {
+        Self {
+            use_maps: !options.no_source_maps,
+            is_trusted: options.trusted,
+            has_bare_core_modules,
+            ..Self::default()
+        }
     }
 
     /// Returns the script's id, and whether it is new.
@@ -86,7 +93,7 @@ impl Scripts {
         let script = &self.rows[id];
         self.by_url.entry(script.url.clone()).or_insert(id);
         if is_new && self.use_maps {
-            match ScriptMap::load(&script.path, self.text(id)) {
+            match ScriptMap::load(&script.path, self.text(id), self.is_trusted) {
                 Ok(map) => self.maps.extend(map.map(|map| (id, map))),
                 Err(cause) => notes.detail(NoteKind::SourceMap, format!("{}: {cause}", script.path)),
             }
@@ -131,7 +138,7 @@ impl Scripts {
             return *id;
         }
         let Some(map) = self.map(script) else { return script };
-        let (id, _) = self.intern(map.source_url(index), map.source_text(index).map(|text| Source::new(text.into())));
+        let (id, _) = self.intern(map.source_url(index), map.source_text(index).map(Source::new));
         self.originals.insert((script, index), id);
         id
     }

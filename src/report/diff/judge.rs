@@ -183,6 +183,7 @@ fn larger_first(a: &Change, b: &Change) -> Ordering {
 fn summary(side: &Side) -> SideSummary {
     SideSummary {
         runs: side.runs.clone(),
+        left_out: side.left_out.clone(),
         recordings: side.recordings,
         ticks: side.ticks as u64,
         deopts_logged: side.deopts_logged,

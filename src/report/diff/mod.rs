@@ -52,6 +52,8 @@ pub struct Comparison {
 pub struct SideSummary {
     /// Its runs.
     pub runs: Vec<RunId>,
+    /// The other isolates of their executions, such as workers, which were not selected.
+    pub left_out: Vec<RunId>,
     /// How many executions they are; the isolates of one add up.
     pub recordings: usize,
     /// Ticks in all of them, waiting aside.

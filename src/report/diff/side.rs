@@ -71,6 +71,7 @@ pub(super) type TimesByName = BTreeMap<String, Times>;
 #[derive(Default)]
 pub(super) struct Side {
     pub runs: Vec<RunId>,
+    pub left_out: Vec<RunId>,
     pub recordings: usize,
     pub tick_ms: f64,
     /// Of all recordings, waiting aside.
@@ -104,6 +105,7 @@ impl Side {
         let recordings: Vec<_> = runs.chunk_by(|a, b| a.recording == b.recording).collect();
         let mut side = Self {
             runs: runs.iter().map(|run| RunId(run.id)).collect(),
+            left_out: other_isolates(scope)?,
             recordings: recordings.len(),
             deopts_logged: runs.iter().all(|run| run.deopts_logged),
             working: vec![0.0; recordings.len()],
@@ -190,4 +192,13 @@ impl Side {
         }
         Ok(())
     }
+}
+
+fn other_isolates(scope: &Scope<'_>) -> Result<Vec<RunId>> {
+    let runs = scope.run_list();
+    let sql = format!(
+        "SELECT id FROM runs WHERE id NOT IN ({runs}) AND recording IN (SELECT recording FROM runs WHERE id IN ({runs}))
+         ORDER BY id"
+    );
+    Ok(scope.store.column(&sql, &[])?.into_iter().map(RunId).collect())
 }

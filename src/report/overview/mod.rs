@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::model::{Note, NoteKind, RunId};
 pub use optimizer::{Optimizer, Trouble, TroubleKind};
 pub use phases::Phase;
-pub use time::{HotFunction, Share};
+pub use time::{HotFunction, PackageCall, Share};
 
 /// What matters most of one run.
 #[derive(Clone, Debug, Serialize)]
@@ -31,6 +31,8 @@ pub struct Overview {
     pub waiting: Vec<Share>,
     /// The functions with the most own ticks. Native code that no JavaScript called stands for itself.
     pub functions: Vec<HotFunction>,
+    /// The app's heaviest calls into packages, of those with a twentieth of the ticks or more.
+    pub package_calls: Vec<PackageCall>,
     /// `None` if ticks were selected by state or stack, which deopts do not have.
     pub optimizer: Option<Optimizer>,
     /// The busiest segment labels, in the order of time; none if the run has no marks.
@@ -74,6 +76,7 @@ impl Scope<'_> {
             packages: self.query(time::PACKAGES, &[])?,
             waiting: self.query(time::WAITING, &[])?,
             functions: self.hot_functions(functions)?,
+            package_calls: self.query(time::PACKAGE_CALLS, &[run.ticks.into()])?,
             optimizer: if has_deopts { self.optimizer()? } else { None },
             phases: self.phases()?,
             run,

@@ -22,6 +22,14 @@ const FUNCTIONS: &str = "
 const SPENT_IN: &str = "
     SELECT spent_in AS name, ticks FROM spent_in
     WHERE run_id = ?1 AND function_id = ?2 AND ticks * 10 >= ?3 ORDER BY ticks DESC, spent_in_id LIMIT 3";
+/// Node's own functions are left out, since all that a module does runs under its `require`.
+pub(super) const PACKAGE_CALLS: &str = "
+    SELECT f.id AS function_id, f.name, f.script, f.line, f.col, callee.name AS callee, callee.package, e.ticks
+    FROM _edge_totals AS e
+    CROSS JOIN _functions AS f ON f.id = e.caller_id
+    CROSS JOIN _functions AS callee ON callee.id = e.callee_id
+    WHERE e.run_id = ?1 AND e.ticks * 20 >= ?2 AND f.package = '(app)' AND callee.package NOT LIKE '(%'
+    ORDER BY e.ticks DESC, e.caller_id, e.callee_id LIMIT 3";
 
 /// Something, and its ticks.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,6 +64,28 @@ pub struct HotFunction {
     /// The builtins and native functions that each have a tenth or more of them.
     #[serde(default)]
     pub spent_in: Vec<Share>,
+}
+
+/// A call from the app into a package. Own time shows only the package's functions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PackageCall {
+    /// The caller; joins to `functions.id`.
+    pub function_id: i64,
+    /// Its name.
+    pub name: String,
+    /// Its script.
+    pub script: Option<String>,
+    /// Its line.
+    pub line: Option<u32>,
+    /// Its column.
+    pub col: Option<u32>,
+    /// The name of the function that it calls.
+    pub callee: String,
+    /// The callee's package.
+    pub package: String,
+    /// Ticks with this call on the stack, those of callbacks included.
+    pub ticks: u64,
 }
 
 impl Scope<'_> {
