@@ -80,3 +80,19 @@ fn a_caller_that_v8_skips_is_put_back_where_its_call_site_has_one_callee() {
     v8prof::export::process_text(&scope, &Default::default(), &mut text).unwrap();
     assert!(String::from_utf8(text).unwrap().contains("Builtin: LoadIC\n     25  100.0%    JS: ~main "));
 }
+
+#[test]
+fn a_callback_is_not_put_back_under_the_builtin_that_calls_it() {
+    let (site, some, callback) = (0x1010, 0x9010, 0x2010);
+    let log = LogBuilder::new().builtin("ArraySome", 0x9000..0x9100).code("main", 0x1000..0x1100).function(
+        "matches /app/main.js:5:15",
+        0x2000..0x2100,
+        "*",
+    );
+    // Until the callback has built its frame, the builtin's is hidden.
+    let round = |log: LogBuilder, _| {
+        log.ticks(1, 0, &[callback, some, site]).ticks(2, 0, &[callback, site]).ticks(4, 0, &[some, site])
+    };
+    let sql = "SELECT name, own_ticks FROM function_ticks WHERE category = 'js' ORDER BY name";
+    assert_eq!(rows(&mut (0..3).fold(log, round).import(), sql), ["main,12", "matches,9"]);
+}

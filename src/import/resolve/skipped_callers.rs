@@ -5,9 +5,9 @@
 //! Other ticks show which function is called from that address.
 
 use super::Names;
-use crate::import::replay::{Sampled, Site};
+use crate::import::replay::Sampled;
 use crate::import::rows::Form;
-use crate::model::{Category, FunctionId, SiteId};
+use crate::model::{Category, CodeId, FunctionId, SiteId};
 
 const MIN_SIGHTINGS: u32 = 3;
 
@@ -45,10 +45,13 @@ impl Vote {
 /// By site: the JavaScript function that is called from there, where the log bears one out.
 pub(super) fn callees(sampled: &Sampled, names: &Names) -> Vec<Option<FunctionId>> {
     let Sampled { sites, ticks, added_frames, .. } = sampled;
-    let in_js =
-        |site: &Site| site.code.filter(|code| names.category(*code) == Category::Js).map(|code| &names.code.rows[code]);
-    let functions: Vec<_> =
-        sites.iter().map(|site| in_js(site).map(|code| (code.function, code.form == Form::Machine))).collect();
+    let is_js = |site: SiteId| sites[site].code.is_some_and(|code| names.category(code) == Category::Js);
+    // A builtin with a frame votes too, or `Array.prototype.some` would pass for its callback.
+    let ballot = |code: CodeId| {
+        let row = &names.code.rows[code];
+        (row.function, row.form == Form::Machine && names.category(code) == Category::Js)
+    };
+    let functions: Vec<_> = sites.iter().map(|site| site.code.map(ballot)).collect();
     // A function sampled before it has built its frame hides its caller too, so leaves count apart.
     let mut votes = vec![[Vote::default(); 2]; sites.len()];
     let (mut stack, mut added_frames) = (Vec::<SiteId>::new(), added_frames.iter());
@@ -60,7 +63,7 @@ pub(super) fn callees(sampled: &Sampled, names: &Names) -> Vec<Option<FunctionId
             }
             stack.push(*site);
         }
-        if let Some((caller, callee)) = stack.last().zip(functions[tick.leaf]) {
+        if let Some((caller, callee)) = stack.last().zip(functions[tick.leaf]).filter(|_| is_js(tick.leaf)) {
             votes[*caller][1].cast(callee);
         }
     }
