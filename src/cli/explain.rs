@@ -18,8 +18,8 @@ use super::screen::{ACCENT, BOLD, DIM, FunctionLine, PLAIN, Page, WARNING, count
 const DEFAULT_ATTEMPTS: usize = 8;
 const MAX_CANDIDATES: usize = 20;
 const IC_HINT: &str = "Some of these may be a callee's. With --ics, `report ic_sites` has the exact places.";
-const NO_TEXT: &str = "The store lacks this file's text: it was left out by --no-source, or is in neither the log nor \
-                       the source map and was missing or changed on disk.";
+const NO_TEXT: &str = "The store lacks this file's text. `v8prof record` keeps it, unless --no-source is given or the \
+                       file has changed since it was compiled.";
 /// On Jaro and Winkler's scale, where 1 is the same.
 const MIN_SIMILARITY: f64 = 0.85;
 

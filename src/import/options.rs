@@ -35,7 +35,7 @@ pub struct ImportOptions {
     /// The log was recorded with `--log-deopt`, so no deopt records means no deopts.
     #[serde(skip)]
     pub deopts_logged: bool,
-    /// The log is your own, so the files that its inline source maps name may be read into the store.
+    /// The log is your own, so the original files that its source maps name may be read into the store.
     #[serde(skip)]
     pub trusted: bool,
     /// A key shared by the isolates of one execution, whose times `diff` adds up.

@@ -50,7 +50,7 @@ impl ScriptMap {
         if !lines_up_with(&map, source) {
             return Err("its map is stale: the mappings do not line up with the script".into());
         }
-        let originals = (is_trusted || !file.is_inline).then(|| Originals::of_map_at(&file.path));
+        let originals = is_trusted.then(|| Originals::of_map_at(&file.path));
         Ok(Some(Self { map, path: file.path, originals }))
     }
 

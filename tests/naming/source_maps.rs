@@ -141,13 +141,14 @@ fn original_text(original: &str, age_s: i64, map_url: &str, trusted: bool) -> Ve
 
 #[test]
 fn an_original_that_the_map_lacks_is_read_from_disk_unless_it_was_edited() {
-    assert_eq!(original_text(ORIGINAL, -1, "out.js.map", false), [ORIGINAL]);
-    assert_eq!(original_text(ORIGINAL, 1, "out.js.map", false), [""; 0]);
-    assert_eq!(original_text(&format!("\n{ORIGINAL}"), -1, "out.js.map", false), [""; 0]);
+    assert_eq!(original_text(ORIGINAL, -1, "out.js.map", true), [ORIGINAL]);
+    assert_eq!(original_text(ORIGINAL, 1, "out.js.map", true), [""; 0]);
+    assert_eq!(original_text(&format!("\n{ORIGINAL}"), -1, "out.js.map", true), [""; 0]);
 }
 
 #[test]
 fn only_a_trusted_log_can_name_a_file_to_be_stored() {
+    assert_eq!(original_text(ORIGINAL, -1, "out.js.map", false), [""; 0]);
     assert_eq!(original_text(ORIGINAL, -1, "inline", false), [""; 0]);
     assert_eq!(original_text(ORIGINAL, -1, "inline", true), [ORIGINAL]);
 }
