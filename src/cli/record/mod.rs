@@ -93,11 +93,16 @@ impl Record {
         {
             // The program's exit code matters more than a closed stderr.
             anstream::stderr().write_all(page.text.as_bytes()).ok();
-            if ending.is_failure() {
-                screen::warn(format!("{} failed with exit code {}", self.command[0].display(), ending.code));
+            if let Some(failure) = self.failure(ending) {
+                screen::warn(failure);
             }
         }
         Ok(ending)
+    }
+
+    /// A server that was told to stop has not failed.
+    fn failure(&self, Ending { code, was_signalled }: Ending) -> Option<String> {
+        (code != 0 && !was_signalled).then(|| format!("{} failed with exit code {code}", self.command[0].display()))
     }
 
     fn cannot_run(&self, cause: std::io::Error) -> anyhow::Error {
@@ -139,10 +144,10 @@ impl Record {
     fn import(&self, db: &Path, recording: Recording, ending: Ending, options: &ImportOptions) -> Result<Batch> {
         stragglers::wait_for_writers(&recording.logs()?);
         let paths: Vec<_> = recording.logs()?.into_iter().map(|log| log.path).collect();
-        if paths.is_empty() && ending.is_failure() {
-            bail!("{} failed with exit code {}, and wrote no V8 log", self.command[0].display(), ending.code);
-        }
         if paths.is_empty() {
+            if let Some(failure) = self.failure(ending) {
+                bail!("{failure}, and wrote no V8 log");
+            }
             bail!(
                 "{} wrote no V8 log: it ran no JavaScript in Node or Deno, or started Node by a path of its own; \
                  try `v8prof record -- node SCRIPT`",

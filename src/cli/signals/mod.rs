@@ -21,11 +21,6 @@ pub struct Ending {
 }
 
 impl Ending {
-    /// A server that was told to stop has not failed.
-    pub fn is_failure(self) -> bool {
-        self.code != 0 && !self.was_signalled
-    }
-
     /// The command's exit code as ours. Call it last: Windows has codes that [`ExitCode`] cannot
     /// hold, and for those the process ends here.
     pub fn pass_on(self) -> ExitCode {

@@ -45,11 +45,11 @@ impl Vote {
 /// By site: the JavaScript function that is called from there, where the log bears one out.
 pub(super) fn callees(sampled: &Sampled, names: &Names) -> Vec<Option<FunctionId>> {
     let Sampled { sites, ticks, added_frames, .. } = sampled;
-    let is_js = |site: SiteId| sites[site].code.is_some_and(|code| names.category(code) == Category::Js);
+    let is_js = |code| names.category(code) == Category::Js;
     // A builtin with a frame votes too, or `Array.prototype.some` would pass for its callback.
     let ballot = |code: CodeId| {
         let row = &names.code.rows[code];
-        (row.function, row.form == Form::Machine && names.category(code) == Category::Js)
+        (row.function, row.form == Form::Machine && is_js(code))
     };
     let functions: Vec<_> = sites.iter().map(|site| site.code.map(ballot)).collect();
     // A function sampled before it has built its frame hides its caller too, so leaves count apart.
@@ -63,7 +63,8 @@ pub(super) fn callees(sampled: &Sampled, names: &Names) -> Vec<Option<FunctionId
             }
             stack.push(*site);
         }
-        if let Some((caller, callee)) = stack.last().zip(functions[tick.leaf]).filter(|_| is_js(tick.leaf)) {
+        let leaf = functions[tick.leaf].filter(|_| sites[tick.leaf].code.is_some_and(is_js));
+        if let Some((caller, callee)) = stack.last().zip(leaf) {
             votes[*caller][1].cast(callee);
         }
     }
